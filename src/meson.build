@@ -1,0 +1,15 @@
+allocator_includes = include_directories('include')
+
+# The fuzz targets compile these again, with instrumentation.
+allocator_sources = files(
+  'os/misuse.c',
+)
+
+allocator_library = static_library('heapproof', allocator_sources,
+  include_directories: allocator_includes, pic: true, install: true)
+heapproof_dep = declare_dependency(include_directories: allocator_includes,
+                                   link_with: allocator_library)
+meson.override_dependency('heapproof', heapproof_dep)
+
+install_subdir('include/heapproof', install_dir: get_option('includedir'))
+pkgconfig.generate(allocator_library, description: 'Small memory allocators with a proved core')
