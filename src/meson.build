@@ -2,7 +2,9 @@ allocator_includes = include_directories('include')
 
 # The fuzz targets compile these again, with instrumentation.
 allocator_sources = files(
+  'os/blocks.c',
   'os/misuse.c',
+  'os/pages.c',
 )
 
 allocator_library = static_library('heapproof', allocator_sources,
