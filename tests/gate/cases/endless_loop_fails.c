@@ -1,0 +1,9 @@
+// exit: 1
+// says: open: .*spin: termination
+/*@ assigns \nothing; */
+void spin(int n)
+{
+    /*@ loop assigns \nothing; */
+    while (n) {
+    }
+}

@@ -1,0 +1,3 @@
+// exit: 1
+// says: tiny: no goals
+int unused;

@@ -1,0 +1,5 @@
+gate_cases = run_command('ls', 'cases', check: true).stdout().split()
+foreach case : gate_cases
+  test(case.split('.')[0], find_program('run'), args: files('cases' / case), suite: 'gate',
+       timeout: 120)
+endforeach
