@@ -2,6 +2,9 @@ allocator_includes = include_directories('include')
 
 # The fuzz targets compile these again, with instrumentation.
 allocator_sources = files(
+  'layers/debug.c',
+  'layers/debug_check.c',
+  'layers/debug_index.c',
   'os/blocks.c',
   'os/misuse.c',
   'os/pages.c',
