@@ -5,6 +5,8 @@ allocator_sources = files(
   'layers/debug.c',
   'layers/debug_check.c',
   'layers/debug_index.c',
+  'layers/buffer.c',
+  'layers/extents.c',
   'os/blocks.c',
   'os/misuse.c',
   'os/pages.c',

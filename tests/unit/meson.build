@@ -2,6 +2,8 @@ cmocka = dependency('cmocka')
 
 unit_tests = [
   'debug',
+  'buffer',
+  'os',
 ]
 foreach name : unit_tests
   test(name, executable(name, name + '.c', dependencies: [heapproof_dep, cmocka]), suite: 'unit')
