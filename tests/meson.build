@@ -1,2 +1,5 @@
+have_cpp = add_languages('cpp', required: false, native: false)
+
 subdir('unit')
 subdir('gate')
+subdir('bench')

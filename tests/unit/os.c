@@ -36,7 +36,8 @@ static size_t resident_bytes(char *start, size_t size)
 static bool wants_huge_pages(const void *address)
 {
     FILE *maps = fopen("/proc/self/smaps", "r");
-    assert_non_null(maps);
+    if (maps == NULL)
+        abort();
     bool inside = false;
     bool wanted = false;
     char line[512];

@@ -1,0 +1,97 @@
+/* Says which allocators and workloads each table compares. */
+#include "table.h"
+
+#define OURS(name) {name, name, NULL, NULL, false}
+#define PEER(name, worker, setting) {name, worker, setting, NULL, true}
+#define END {NULL, NULL, NULL, NULL, false}
+
+/* For speed, each peer has its huge-page switch on. tcmalloc has none for transparent ones. */
+#define GLIBC_HUGE "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+#define FAST_GLIBC PEER("glibc", "malloc", GLIBC_HUGE)
+#define FAST_MIMALLOC PEER("mimalloc", "mimalloc", "MIMALLOC_LARGE_OS_PAGES=1")
+#define FAST_JEMALLOC PEER("jemalloc", "jemalloc", "MALLOC_CONF=thp:always,metadata_thp:always")
+#define TCMALLOC PEER("tcmalloc", "tcmalloc", NULL)
+
+/* For memory the switches are off, since huge pages would count against a peer. */
+#define LEAN_MALLOCS                                                   \
+    PEER("glibc", "malloc", NULL), PEER("mimalloc", "mimalloc", NULL), \
+        PEER("jemalloc", "jemalloc", NULL), TCMALLOC
+
+#define SUBJECTS(...)        \
+    (const struct subject[]) \
+    {                        \
+        __VA_ARGS__, END     \
+    }
+#define WORKLOADS(...)    \
+    (const char *const[]) \
+    {                     \
+        __VA_ARGS__, NULL \
+    }
+
+static const char *const timed[] = {
+    "pair", "lifo",  "fifo",   "rand4", "rand6", "burst", "fresh",   "warm",  "scram", "scram1",
+    "half", "phase", "phase1", "tree",  "queue", "grow",  "request", "shift", "spiky", NULL,
+};
+
+const struct plan plans[] = {
+    {
+        .name = "pool",
+        .caption = "Nanoseconds to allocate and free a block, with sizes up to 128:",
+        .unit = "ns",
+        .max_size = "128",
+        .rounds = 5,
+        .compares = true,
+        .subjects = SUBJECTS(OURS("pool"), FAST_GLIBC, FAST_MIMALLOC, FAST_JEMALLOC, TCMALLOC,
+                             PEER("boost::pool", "boost", GLIBC_HUGE), OURS("floor")),
+        .workloads = timed,
+    },
+    {
+        .name = "peak",
+        .caption = "Peak resident memory, as a percentage of the live bytes:",
+        .unit = "%",
+        .max_size = "128",
+        .rounds = 1,
+        .subjects = SUBJECTS(OURS("pool"), LEAN_MALLOCS, PEER("boost::pool", "boost", NULL)),
+        .workloads = WORKLOADS("phase", "phase1"),
+    },
+    {
+        .name = "creep",
+        .caption =
+            "Resident MiB while the sizes of 100,000 live blocks shift, 12 MiB at their largest:",
+        .unit = "MiB",
+        .max_size = "128",
+        .rounds = 1,
+        .subjects = SUBJECTS(OURS("pool"), PEER("mimalloc", "mimalloc", NULL)),
+        .workloads = WORKLOADS("creep"),
+    },
+    {
+        .name = "heap",
+        .caption = "Nanoseconds to allocate and free a block, with sizes up to 1016:",
+        .unit = "ns",
+        .max_size = "1016",
+        .rounds = 3,
+        .compares = true,
+        .subjects = SUBJECTS(OURS("heap"), FAST_GLIBC, FAST_MIMALLOC),
+        .workloads = timed,
+    },
+    {
+        .name = "scale",
+        .caption = "Nanoseconds to allocate and free a block, in heaps of 10 and 1024 MiB:",
+        .unit = "ns",
+        .max_size = "1016",
+        .rounds = 2,
+        .subjects = SUBJECTS(OURS("heap"), FAST_GLIBC),
+        .workloads = WORKLOADS("fill:10", "fill:1024", "spread:10", "spread:1024"),
+    },
+    {
+        .name = "survivors",
+        .caption = "Resident MiB when all but 100 of a million blocks are freed:",
+        .unit = "MiB",
+        .max_size = "1016",
+        .rounds = 1,
+        .subjects = SUBJECTS(OURS("heap"), LEAN_MALLOCS,
+                             PEER("mimalloc, no delay", "mimalloc", "MIMALLOC_DECOMMIT_DELAY=0")),
+        .workloads = WORKLOADS("survivors"),
+    },
+    {.name = NULL},
+};
