@@ -3,6 +3,8 @@ cmocka = dependency('cmocka')
 unit_tests = [
   'debug',
   'buffer',
+  'heap',
+  'heap_misuse',
   'os',
 ]
 foreach name : unit_tests

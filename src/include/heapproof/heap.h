@@ -19,14 +19,14 @@
 #define HP_HEAP_LISTS 64
 #define HP_HEAP_GROUP_SIZE ((size_t)32 << 10)
 #define HP_HEAP_REGION_SIZE ((size_t)1 << 20)
-#define HP_HEAP_ZONE_REGIONS ((size_t)1 << 14)
-#define HP_HEAP_ZONE_CHAINS 16
+#define HP_HEAP_ZONE_REGIONS ((size_t)256)
+#define HP_HEAP_ZONE_CHAINS 256
 
-/* Which of 16 GiB of addresses are the heap's regions. A zone stays until the heap is destroyed. */
+/* The books on each of the heap's regions in 256 MiB of addresses. A zone stays until destroy. */
 struct hp_heap_zone {
     uintptr_t number;
     struct hp_heap_zone *next;
-    uint32_t regions[HP_HEAP_ZONE_REGIONS / 32];
+    struct hp_heap_region *regions[HP_HEAP_ZONE_REGIONS];
 };
 
 /* The blocks that came from the upstream: a hash table by address. */
@@ -79,7 +79,7 @@ void *hp_heap_alloc_aligned(struct hp_heap *heap, size_t size, size_t alignment)
 void hp_heap_free(struct hp_heap *heap, void *block);
 
 /* A small block stays where it is if it shrinks, or if the free block above it has the room. A
- * small block that moves is 16-aligned, or aligned to `alignment`. A NULL `block` is allocated.
+ * block that moves is 16-aligned, or aligned to `alignment`. A NULL `block` is allocated.
  * These return NULL when they fail, and leave the block whole. */
 void *hp_heap_resize(struct hp_heap *heap, void *block, size_t size);
 void *hp_heap_resize_aligned(struct hp_heap *heap, void *block, size_t size, size_t alignment);
@@ -106,22 +106,27 @@ struct hp_allocator hp_heap_allocator(struct hp_heap *heap);
 }
 #endif
 
-/* Whether `address` lies in one of the heap's regions, as small blocks do and large ones do not.
- * It takes one step for each 256 GiB that the regions are spread over, and never reads `address`.
- * Other threads may work in the heap meanwhile. */
-static inline bool hp_heap_owns(const struct hp_heap *heap, const void *address)
+/* Private: the books on the region that holds `address`, or NULL. */
+static inline struct hp_heap_region *hp_heap_region_of(const struct hp_heap *heap,
+                                                       const void *address)
 {
     const uintptr_t region = (uintptr_t)address / HP_HEAP_REGION_SIZE;
     const uintptr_t number = region / HP_HEAP_ZONE_REGIONS;
     const struct hp_heap_zone *zone =
         __atomic_load_n(&heap->zones[number % HP_HEAP_ZONE_CHAINS], __ATOMIC_ACQUIRE);
     for (; zone != NULL; zone = zone->next) {
-        if (__builtin_expect(zone->number == number, 1)) {
-            const uint32_t *word = &zone->regions[region % HP_HEAP_ZONE_REGIONS / 32];
-            return (__atomic_load_n(word, __ATOMIC_RELAXED) >> (region % 32) & 1) != 0;
-        }
+        if (__builtin_expect(zone->number == number, 1))
+            return __atomic_load_n(&zone->regions[region % HP_HEAP_ZONE_REGIONS], __ATOMIC_RELAXED);
     }
-    return false;
+    return NULL;
+}
+
+/* Whether `address` lies in one of the heap's regions, as small blocks do and large ones do not.
+ * It takes one step for each 64 GiB that the regions are spread over, and never reads `address`.
+ * Other threads may work in the heap meanwhile. */
+static inline bool hp_heap_owns(const struct hp_heap *heap, const void *address)
+{
+    return hp_heap_region_of(heap, address) != NULL;
 }
 
 /* The size of the block, cookies included, that serves `size` <= HP_HEAP_MAX_SMALL bytes. */
@@ -133,7 +138,7 @@ static inline size_t hp_heap_block_size_for(size_t size)
 /* The size of a small block, cookies included, if its two cookies agree that it is live; else 0.
  * It reads only within the page of `block`, which must be committed. Other threads may work in the
  * heap meanwhile. */
-static inline size_t hp_heap_block_size(const void *block)
+__attribute__((no_sanitize_address)) static inline size_t hp_heap_block_size(const void *block)
 {
     typedef uint32_t __attribute__((may_alias)) cookie;
     const size_t offset = (uintptr_t)block % HP_PAGE_SIZE;

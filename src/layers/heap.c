@@ -1,0 +1,314 @@
+/* The small-block heap's calls: each picks a group, or the upstream, and hands the work on. */
+#include "heap_large.h"
+#include "heap_misuse.h"
+#include "heap_shelves.h"
+
+#include <heapproof/heap.h>
+#include <heapproof/os.h>
+
+#include <string.h>
+
+/* The current group of a heap that has none. It has no room, so it is never written. */
+static const struct hp_heap_group no_group;
+#define NO_GROUP ((struct hp_heap_group *)&no_group)
+
+static size_t granules_for(size_t size)
+{
+    return hp_heap_block_size_for(size) / HP_HEAP_GRANULE;
+}
+
+/* The group that holds an address, or NULL if the heap does not own it. */
+static inline struct hp_heap_group *group_of(const struct hp_heap *heap, const void *address)
+{
+    struct hp_heap_region *region = hp_heap_region_of(heap, address);
+    return region == NULL ? NULL : hp_region_group_of(region, address);
+}
+
+static void *lend(struct hp_group_pages *pages, size_t start, size_t size)
+{
+    void *block = &pages->at[start + 1];
+    hp_heap_unpoison(block, size);
+    return block;
+}
+
+/* Makes current a group that has a free block of `granules`. */
+static bool switch_group(struct hp_heap *heap, size_t granules)
+{
+    struct hp_heap_group *group = hp_shelf_take(heap, granules);
+    if (group == NULL && (group = hp_region_commit_group(heap)) == NULL)
+        return false;
+    if (heap->current != NO_GROUP)
+        hp_shelf_add(heap, heap->current);
+    group->largest = HP_HEAP_LISTS;
+    heap->current = group;
+    return true;
+}
+
+/* The end of a free block on the current group's first list that fits; 0 when memory is out. */
+static inline size_t find_room(struct hp_heap *heap, size_t granules)
+{
+    if (hp_group_fitting(&heap->current->core, granules) == 0 && !switch_group(heap, granules))
+        return 0;
+    const struct hp_group *group = &heap->current->core;
+    return group->heads[granules - 1 + (size_t)__builtin_ctzll(hp_group_fitting(group, granules))];
+}
+
+static void reshelve(struct hp_heap *heap, struct hp_heap_group *group)
+{
+    if (group == heap->current)
+        return;
+    hp_shelf_remove(heap, group);
+    hp_shelf_add(heap, group);
+}
+
+/* Makes `group`, which may be NULL, the one empty group that the heap keeps. */
+static void replace_spare(struct hp_heap *heap, struct hp_heap_group *group)
+{
+    struct hp_heap_group *old = heap->spare;
+    heap->spare = group;
+    if (old == NULL || old->core.live != 0)
+        return;
+    if (old == heap->current)
+        heap->current = NO_GROUP;
+    else
+        hp_shelf_remove(heap, old);
+    hp_region_decommit_group(heap, old);
+}
+
+/* Frees a small block that has been checked. */
+static inline void release(struct hp_heap *heap, struct hp_heap_group *group, void *block,
+                           size_t size)
+{
+    const size_t merged =
+        hp_group_free(&group->core, hp_region_pages_of(block), hp_region_start_of(block));
+    if (hp_group_list_of(merged) >= group->largest)
+        reshelve(heap, group);
+    hp_heap_poison(block, size - HP_HEAP_COOKIES);
+    if (group->core.live == 0 && group != heap->spare)
+        replace_spare(heap, group);
+}
+
+static struct hp_large_block *check_large(const struct hp_heap *heap, const void *block)
+{
+    struct hp_large_block *entry = hp_large_find(heap, block);
+    if (entry == NULL)
+        hp_heap_refuse(heap, block);
+    return entry;
+}
+
+void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
+                  const struct hp_allocator *upstream, const struct hp_misuse_handler *misuse)
+{
+    *heap = (struct hp_heap){
+        .current = NO_GROUP,
+        .pages = pages != NULL ? *pages : hp_os_pages,
+        .upstream = upstream != NULL ? *upstream : hp_os_malloc,
+        .misuse = misuse != NULL ? *misuse : (struct hp_misuse_handler){NULL, hp_misuse_abort},
+    };
+}
+
+void hp_heap_destroy(struct hp_heap *heap)
+{
+    hp_large_free_all(heap);
+    hp_region_release_all(heap);
+    hp_heap_init(heap, &heap->pages, &heap->upstream, &heap->misuse);
+}
+
+void *hp_heap_alloc(struct hp_heap *heap, size_t size)
+{
+    if (size > HP_HEAP_MAX_SMALL)
+        return hp_large_alloc(heap, size, HP_HEAP_GRANULE);
+    const size_t granules = granules_for(size);
+    const size_t end = find_room(heap, granules);
+    if (end == 0)
+        return NULL;
+    struct hp_group_pages *pages = heap->current->pages;
+    return lend(pages, hp_group_take(&heap->current->core, pages, end, granules), size);
+}
+
+/* Takes enough for any placement, and frees what lies before and after the aligned block. */
+static void *alloc_padded(struct hp_heap *heap, size_t size, size_t alignment)
+{
+    const size_t padded = granules_for(size + alignment - HP_HEAP_GRANULE);
+    const size_t end = find_room(heap, padded);
+    if (end == 0)
+        return NULL;
+    struct hp_group *group = &heap->current->core;
+    struct hp_group_pages *pages = heap->current->pages;
+    const size_t start = hp_group_take(group, pages, end, padded);
+    const size_t gap = -(start + 1) & (alignment / HP_HEAP_GRANULE - 1);
+    if (gap != 0) {
+        hp_group_split(group, pages, start, gap);
+        hp_group_free(group, pages, start);
+    }
+    hp_group_resize(group, pages, start + gap, granules_for(size));
+    return lend(pages, start + gap, size);
+}
+
+static bool is_power_of_two(size_t value)
+{
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+static bool is_small(size_t size, size_t alignment)
+{
+    const size_t padding = alignment > HP_HEAP_GRANULE ? alignment - HP_HEAP_GRANULE : 0;
+    return size <= HP_HEAP_MAX_SMALL && padding <= HP_HEAP_MAX_SMALL - size;
+}
+
+void *hp_heap_alloc_aligned(struct hp_heap *heap, size_t size, size_t alignment)
+{
+    if (!is_power_of_two(alignment))
+        return NULL;
+    if (alignment <= HP_HEAP_GRANULE)
+        return hp_heap_alloc(heap, size);
+    return is_small(size, alignment) ? alloc_padded(heap, size, alignment)
+                                     : hp_large_alloc(heap, size, alignment);
+}
+
+void hp_heap_free(struct hp_heap *heap, void *block)
+{
+    struct hp_heap_group *group = group_of(heap, block);
+    if (group != NULL) {
+        const size_t size = hp_heap_check(heap, group, block);
+        hp_heap_check_neighbours(heap, block, size);
+        release(heap, group, block, size);
+    } else if (block != NULL) {
+        hp_large_free(heap, check_large(heap, block));
+    }
+}
+
+static bool resize_in_place(struct hp_heap *heap, struct hp_heap_group *group, void *block,
+                            size_t size)
+{
+    const size_t old_size = hp_heap_check(heap, group, block);
+    hp_heap_check_neighbours(heap, block, old_size);
+    if (size > HP_HEAP_MAX_SMALL ||
+        !hp_group_resize(&group->core, group->pages, hp_region_start_of(block), granules_for(size)))
+        return false;
+    reshelve(heap, group);
+    hp_heap_poison(block, old_size - HP_HEAP_COOKIES);
+    hp_heap_unpoison(block, size);
+    return true;
+}
+
+void *hp_heap_resize_aligned(struct hp_heap *heap, void *block, size_t size, size_t alignment)
+{
+    if (block == NULL || !is_power_of_two(alignment))
+        return hp_heap_alloc_aligned(heap, size, alignment);
+    struct hp_heap_group *group = group_of(heap, block);
+    if (group == NULL) {
+        struct hp_large_block *entry = check_large(heap, block);
+        if (!is_small(size, alignment) && alignment <= entry->alignment)
+            return hp_large_resize(heap, entry, size);
+    } else if ((uintptr_t)block % alignment == 0 && resize_in_place(heap, group, block, size)) {
+        return block;
+    }
+
+    const size_t old_size = hp_heap_usable_size(heap, block);
+    void *moved = hp_heap_alloc_aligned(heap, size, alignment);
+    if (moved != NULL) {
+        memcpy(moved, block, size < old_size ? size : old_size);
+        hp_heap_free(heap, block);
+    }
+    return moved;
+}
+
+void *hp_heap_resize(struct hp_heap *heap, void *block, size_t size)
+{
+    return hp_heap_resize_aligned(heap, block, size, HP_HEAP_GRANULE);
+}
+
+size_t hp_heap_usable_size(const struct hp_heap *heap, const void *block)
+{
+    struct hp_heap_group *group = group_of(heap, block);
+    if (group == NULL)
+        return block == NULL ? 0 : check_large(heap, block)->size;
+    const size_t usable = hp_heap_check(heap, group, block) - HP_HEAP_COOKIES;
+    hp_heap_unpoison(block, usable);
+    return usable;
+}
+
+/* Cuts up to `count` small blocks from one free block, and returns how many. */
+static size_t alloc_run(struct hp_heap *heap, size_t size, void **blocks, size_t count)
+{
+    const size_t granules = granules_for(size);
+    const size_t end = find_room(heap, granules);
+    if (end == 0)
+        return 0;
+    struct hp_group *group = &heap->current->core;
+    struct hp_group_pages *pages = heap->current->pages;
+    const size_t fit = (uint32_t)hp_group_room(pages, end) / (uint32_t)granules;
+    const size_t run = fit < count ? fit : count;
+    size_t start = hp_group_take(group, pages, end, run * granules);
+    for (size_t index = 0; index < run; index++, start += granules) {
+        if (index + 1 < run)
+            hp_group_split(group, pages, start, granules);
+        blocks[index] = lend(pages, start, size);
+    }
+    return run;
+}
+
+size_t hp_heap_alloc_many(struct hp_heap *heap, size_t size, void **blocks, size_t count)
+{
+    size_t done = 0;
+    for (size_t run = 1; run != 0 && done < count; done += run) {
+        if (size <= HP_HEAP_MAX_SMALL)
+            run = alloc_run(heap, size, blocks + done, count - done);
+        else
+            run = (blocks[done] = hp_heap_alloc(heap, size)) != NULL;
+    }
+    return done;
+}
+
+/* Joins the first block, a small one, with each next entry that touches the run so far, and frees
+ * them as one. Returns how many entries that was. */
+static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *const *blocks,
+                       size_t count)
+{
+    char *first = blocks[0];
+    size_t size = hp_heap_check(heap, group, first);
+    size_t run = 1;
+    for (; run < count && hp_region_pages_of(blocks[run]) == group->pages; run++) {
+        char *next = blocks[run];
+        const size_t next_size = hp_heap_block_size(next);
+        if (next_size == 0 || (next != first + size && next + next_size != first))
+            break;
+        first = next < first ? next : first;
+        size += next_size;
+        hp_group_join(&group->core, group->pages, hp_region_start_of(first));
+    }
+    hp_heap_check_neighbours(heap, first, size);
+    release(heap, group, first, size);
+    return run;
+}
+
+void hp_heap_free_many(struct hp_heap *heap, void *const *blocks, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        struct hp_heap_group *group = group_of(heap, blocks[done]);
+        if (group != NULL)
+            done += free_run(heap, group, blocks + done, count - done);
+        else
+            hp_heap_free(heap, blocks[done++]);
+    }
+}
+
+void hp_heap_trim(struct hp_heap *heap)
+{
+    replace_spare(heap, NULL);
+    if (heap->large.count == 0)
+        hp_large_free_all(heap);
+}
+
+struct hp_heap_stats hp_heap_get_stats(const struct hp_heap *heap)
+{
+    return (struct hp_heap_stats){
+        .regions = heap->regions,
+        .groups = heap->groups,
+        .committed_bytes = heap->groups * HP_HEAP_GROUP_SIZE +
+                           heap->regions * HP_REGION_BOOKS_SIZE + heap->zone_count * HP_PAGE_SIZE,
+        .large_blocks = heap->large.count,
+        .large_bytes = heap->large.bytes,
+    };
+}
