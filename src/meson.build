@@ -14,6 +14,7 @@ allocator_sources = files(
   'layers/heap_regions.c',
   'os/blocks.c',
   'os/misuse.c',
+  'os/page_cache.c',
   'os/pages.c',
 )
 

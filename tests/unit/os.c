@@ -1,6 +1,7 @@
 /* Tests the operating system's upstreams. */
 #define _DEFAULT_SOURCE
 #include <heapproof/os.h>
+#include <heapproof/page_cache.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -127,6 +128,95 @@ static void sizes_that_would_wrap_fail(void **state)
     assert_null(hp_os_pages.reserve(NULL, SIZE_MAX - MIB + 1, 4 * MIB));
 }
 
+static char *resident_reservation(const struct hp_pages *pages, size_t size)
+{
+    char *start = pages->reserve(pages->context, size, size);
+    assert_non_null(start);
+    assert_int_equal((uintptr_t)start % size, 0);
+    assert_true(pages->commit(pages->context, start, size));
+    return memset(start, 1, size);
+}
+
+static void a_cache_keeps_the_latest_pages_up_to_its_limit(void **state)
+{
+    (void)state;
+    struct hp_page_cache cache;
+    const struct hp_pages pages = hp_page_cache_init(&cache, MIB);
+    char *start = resident_reservation(&pages, 4 * MIB);
+    for (size_t offset = 0; offset < 4 * MIB; offset += MIB / 4)
+        pages.decommit(pages.context, start + offset, MIB / 4);
+    assert_int_equal(resident_bytes(start, 3 * MIB), 0);
+    assert_int_equal(resident_bytes(start + 3 * MIB, MIB), MIB);
+    hp_page_cache_flush(&cache);
+    assert_int_equal(resident_bytes(start, 4 * MIB), 0);
+    pages.release(pages.context, start, 4 * MIB);
+}
+
+static void a_cache_reuses_a_reservation_of_the_same_size(void **state)
+{
+    (void)state;
+    struct hp_page_cache cache;
+    const struct hp_pages pages = hp_page_cache_init(&cache, 2 * MIB);
+    char *start = resident_reservation(&pages, MIB);
+    pages.decommit(pages.context, start, MIB / 2);
+    pages.release(pages.context, start, MIB);
+    char *smaller = resident_reservation(&pages, MIB / 2);
+    assert_ptr_not_equal(smaller, start);
+    assert_ptr_equal(pages.reserve(pages.context, MIB, MIB), start);
+    hp_page_cache_flush(&cache);
+    assert_int_equal(resident_bytes(start, MIB), MIB);
+
+    pages.release(pages.context, smaller, MIB / 2);
+    pages.release(pages.context, start, MIB);
+    hp_page_cache_flush(&cache);
+    assert_int_equal(resident_bytes(start, MIB) + resident_bytes(smaller, MIB / 2), 0);
+}
+
+/* Commits and decommits random, overlapping ranges in reservations that come and go. */
+static void a_cache_never_wipes_a_committed_page(void **state)
+{
+    (void)state;
+    enum {
+        REGIONS = 8,
+        UNITS = 16,
+        UNIT = MIB / UNITS
+    };
+    struct hp_page_cache cache;
+    const struct hp_pages pages = hp_page_cache_init(&cache, 2 * MIB);
+    char *regions[REGIONS] = {NULL};
+    bool committed[REGIONS][UNITS];
+    unsigned seed = 1;
+    for (int step = 0; step < 3000; step++) {
+        const size_t r = (size_t)rand_r(&seed) % REGIONS;
+        if (regions[r] == NULL || rand_r(&seed) % 50 == 0) {
+            if (regions[r] != NULL)
+                pages.release(pages.context, regions[r], MIB);
+            regions[r] = pages.reserve(pages.context, MIB, MIB);
+            memset(committed[r], 0, sizeof committed[r]);
+        }
+        const size_t first = (size_t)rand_r(&seed) % UNITS;
+        const bool commits = !committed[r][first];
+        size_t end = first + 1;
+        while (end < UNITS && committed[r][end] != commits && rand_r(&seed) % 4 != 0)
+            end++;
+        if (commits)
+            assert_true(
+                pages.commit(pages.context, regions[r] + first * UNIT, (end - first) * UNIT));
+        else
+            pages.decommit(pages.context, regions[r] + first * UNIT, (end - first) * UNIT);
+        for (size_t unit = 0; unit < UNITS; unit++) {
+            if (first <= unit && unit < end && (committed[r][unit] = commits))
+                regions[r][unit * UNIT] = (char)(r + 1);
+            assert_true(!committed[r][unit] || regions[r][unit * UNIT] == (char)(r + 1));
+        }
+    }
+    for (size_t r = 0; r < REGIONS; r++)
+        pages.release(pages.context, regions[r], MIB);
+    hp_page_cache_flush(&cache);
+    for (size_t r = 0; r < REGIONS; r++)
+        assert_int_equal(resident_bytes(regions[r], MIB), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +224,9 @@ int main(void)
         cmocka_unit_test(only_whole_huge_pages_of_a_chunk_are_huge),
         cmocka_unit_test(resize_keeps_contents_and_alignment_between_all_sizes),
         cmocka_unit_test(sizes_that_would_wrap_fail),
+        cmocka_unit_test(a_cache_keeps_the_latest_pages_up_to_its_limit),
+        cmocka_unit_test(a_cache_reuses_a_reservation_of_the_same_size),
+        cmocka_unit_test(a_cache_never_wipes_a_committed_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
