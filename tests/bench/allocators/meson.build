@@ -5,6 +5,7 @@ worker_main = static_library('worker', 'worker.c', build_by_default: false)
 # Each subject's source, and what it needs. One whose library is missing is left out.
 subjects = {
   'floor.c': [],
+  'heap.c': [],
   'malloc.c': [],
   'jemalloc.c': [dependency('jemalloc', required: false)],
   'mimalloc.c': [cc.find_library('mimalloc', has_headers: 'mimalloc.h', required: false)],
