@@ -1,5 +1,6 @@
 have_cpp = add_languages('cpp', required: false, native: false)
 
 subdir('unit')
+subdir('pool')
 subdir('gate')
 subdir('bench')
