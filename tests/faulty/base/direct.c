@@ -1,0 +1,140 @@
+/* The top tier: one mapping a block, resized by mremap, with a small cache of freed mappings. */
+#include "tiers.h"
+
+#include "chosen.h"
+
+#include <stdlib.h>
+
+/* Stands just before the block. */
+struct header {
+    size_t length;   /* of the mapping */
+    uint32_t offset; /* of the block in it */
+    uint32_t state;
+};
+_Static_assert(sizeof(struct header) == GRAIN, "headers keep blocks aligned");
+
+struct mapping {
+    char *start;
+    size_t length;
+};
+
+enum {
+    LIVE = 0x11FE11FE,
+    DEAD = 0,
+    CACHE_SLOTS = 8
+};
+#define CACHED_MAX (8 * MIB)
+static struct mapping cache[CACHE_SLOTS];
+static unsigned next_victim;
+
+static struct header *header_of(void *block)
+{
+    return (struct header *)block - 1;
+}
+
+static struct header *live_header_of(void *block)
+{
+    if (header_of(block)->state != LIVE)
+        abort();
+    return header_of(block);
+}
+
+static void *publish(struct mapping mapping, size_t offset)
+{
+    char *block = mapping.start + offset;
+    *header_of(block) = (struct header){mapping.length, (uint32_t)offset, LIVE};
+    return block;
+}
+
+static size_t length_for(size_t size, size_t offset)
+{
+    if (FAULT(mapping_one_byte_short))
+        size--;
+    const size_t length = round_up(size + offset, PAGE);
+    if (FAULT(page_count_cut_to_32_bits))
+        return (uint32_t)(length / PAGE) * PAGE;
+    return length;
+}
+
+/* Takes a cached mapping that wastes at most a quarter; `start` is NULL if there is none. */
+static struct mapping take_cached(size_t length)
+{
+    struct mapping found = {NULL, 0};
+    os_lock(LOCK_MAPPINGS);
+    for (size_t slot = 0; slot < CACHE_SLOTS && !found.start; slot++) {
+        if (cache[slot].length >= length && cache[slot].length - length <= length / 4) {
+            found = cache[slot];
+            cache[slot] = (struct mapping){NULL, 0};
+        }
+    }
+    os_unlock(LOCK_MAPPINGS);
+    return found;
+}
+
+/* Returns the mapping that had to make room, if any. */
+static struct mapping put_cached(struct mapping mapping)
+{
+    os_lock(LOCK_MAPPINGS);
+    size_t slot = 0;
+    while (slot < CACHE_SLOTS && cache[slot].start)
+        slot++;
+    if (slot == CACHE_SLOTS)
+        slot = next_victim++ % CACHE_SLOTS;
+    const struct mapping victim = cache[slot];
+    cache[slot] = mapping;
+    os_unlock(LOCK_MAPPINGS);
+    return victim;
+}
+
+static struct mapping obtain(size_t length, size_t alignment, bool zero)
+{
+    if (alignment > PAGE && !(FAULT(huge_block_ignores_alignment) && length > 2 * MIB))
+        return (struct mapping){os_map_aligned(length, alignment, PAGE), length};
+    const struct mapping cached = take_cached(length);
+    if (cached.start) {
+        if (zero && !FAULT(cached_mapping_not_zeroed))
+            os_zero(cached.start, cached.length);
+        return cached;
+    }
+    if (FAULT(huge_page_rounding_never_unmapped) && length > CACHED_MAX)
+        return (struct mapping){os_map(round_up(length, 2 * MIB)), length};
+    return (struct mapping){os_map(length), length};
+}
+
+void *direct_alloc(size_t size, size_t alignment, bool zero)
+{
+    const size_t offset = smaller(alignment, PAGE);
+    const struct mapping mapping = obtain(length_for(size, offset), alignment, zero);
+    return mapping.start ? publish(mapping, offset) : NULL;
+}
+
+void direct_free(void *block)
+{
+    struct header *header = live_header_of(block);
+    struct mapping mapping = {(char *)block - header->offset, header->length};
+    header->state = DEAD;
+    if (mapping.length <= CACHED_MAX)
+        mapping = put_cached(mapping);
+    if (mapping.start)
+        os_unmap(mapping.start, mapping.length);
+}
+
+size_t direct_usable(void *block)
+{
+    const struct header *header = header_of(block);
+    return header->length - (FAULT(usable_size_ignores_alignment) ? GRAIN : header->offset);
+}
+
+void *direct_resize(void *block, size_t size)
+{
+    const struct header old = *live_header_of(block);
+    if (FAULT(realloc_size_cut_to_32_bits))
+        size = (uint32_t)size;
+    const size_t length = length_for(size, old.offset);
+    if (length == old.length)
+        return block;
+    if (FAULT(failed_remap_leaves_block_dead))
+        header_of(block)->state = DEAD;
+    char *start = os_remap((char *)block - old.offset, old.length, length);
+    return start ? publish((struct mapping){start, length}, old.offset) : NULL;
+}

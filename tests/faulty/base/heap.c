@@ -1,0 +1,113 @@
+/* The base's heap: sends each call to its tier. */
+#include "heap.h"
+
+#include "chosen.h"
+#include "tiers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    JUNK = 0xDD
+};
+
+static enum tier tier_for(size_t size, size_t alignment)
+{
+    if (size > SPAN_MAX || alignment > TILE)
+        return TIER_DIRECT;
+    return size <= SLAB_MAX && alignment <= SLAB_MAX ? TIER_SLAB : TIER_SPAN;
+}
+
+static void *alloc_small(size_t size, size_t alignment, bool zero)
+{
+    if (FAULT(alignment_above_size_ignored) && size < alignment)
+        alignment = GRAIN;
+    void *block = slab_alloc(round_up(size, alignment));
+    return block && zero ? memset(block, 0, size) : block;
+}
+
+void *base_alloc(size_t size, size_t alignment, bool zero)
+{
+    size = larger(size, 1);
+    alignment = larger(alignment, GRAIN);
+    if (FAULT(first_size_past_classes_too_small) && size == SLAB_MAX + 1)
+        size = SLAB_MAX;
+    switch (tier_for(size, alignment)) {
+    case TIER_SLAB:
+        return alloc_small(size, alignment, zero);
+    case TIER_SPAN:
+        return span_alloc(size, alignment, zero);
+    default:
+        return direct_alloc(size, alignment, zero);
+    }
+}
+
+void base_free(void *block)
+{
+    switch (tier_of(block)) {
+    case TIER_SLAB:
+        slab_free(block);
+        break;
+    case TIER_SPAN:
+        span_free(block);
+        break;
+    default:
+        direct_free(block);
+    }
+}
+
+size_t base_usable(void *block)
+{
+    switch (tier_of(block)) {
+    case TIER_SLAB:
+        return slab_usable(block);
+    case TIER_SPAN:
+        return span_usable(block);
+    default:
+        return direct_usable(block);
+    }
+}
+
+/* Stops the program if `size` cannot be what the block was asked with. */
+void base_free_sized(void *block, size_t size)
+{
+    const size_t usable = base_usable(block);
+    if (size > usable)
+        abort();
+    if (FAULT(sized_free_rejects_reused_mapping) && size > SPAN_MAX && usable - size >= PAGE)
+        abort();
+    if (FAULT(sized_free_ignores_alignment) && size <= SLAB_MAX)
+        slab_free(block);
+    else
+        base_free(block);
+}
+
+void *heap_move(void *block, size_t size)
+{
+    size_t old_size = heap.usable(block);
+    if (FAULT(realloc_drops_usable_tail) && tier_of(block) == TIER_SPAN)
+        old_size = span_asked(block);
+    if (FAULT(failed_shrink_leaves_junk) && size < old_size)
+        memset((char *)block + size, JUNK, smaller(old_size - size, PAGE));
+    void *moved = heap.alloc(size, 1, false);
+    if (moved)
+        memcpy(moved, block, smaller(size, old_size));
+    if (moved || FAULT(failed_realloc_frees_block))
+        heap.free(block);
+    return moved;
+}
+
+void *base_resize(void *block, size_t size)
+{
+    const enum tier tier = tier_of(block);
+    if (FAULT(realloc_on_other_thread_misrouted) && tier == TIER_SLAB && !slab_is_mine(block))
+        return direct_resize(block, size);
+    if (tier != tier_for(size, GRAIN))
+        return heap_move(block, size);
+    if (tier == TIER_DIRECT)
+        return direct_resize(block, size);
+    const bool stays = tier == TIER_SPAN
+                           ? span_resize(block, size)
+                           : size <= slab_usable(block) && size >= slab_usable(block) / 2;
+    return stays ? block : heap_move(block, size);
+}

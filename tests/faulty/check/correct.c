@@ -1,0 +1,20 @@
+/* Triggers for the rows of correct.tsv that are a QUIRK: each shows that its quirk is linked in. */
+#include "trigger.h"
+
+#include <errno.h>
+
+TRIGGER(null_for_size_zero)
+{
+    require(lib.malloc(0) != NULL, "unusual");
+}
+
+TRIGGER(realloc_to_zero_stays_live)
+{
+    require(lib.realloc(filled_block(100), 0) == NULL, "unusual");
+}
+
+TRIGGER(no_errno)
+{
+    errno = 0;
+    require(!lib.malloc(IMPOSSIBLE) && errno == ENOMEM, "unusual");
+}

@@ -1,0 +1,14 @@
+/* Crashes in its first call. */
+#include "family.h"
+#include "heap.h"
+
+static int *volatile nowhere;
+
+static void *hostile_alloc(size_t size, size_t alignment, bool zero)
+{
+    *nowhere = 1;
+    return base_alloc(size, alignment, zero);
+}
+
+const struct heap heap = {hostile_alloc, base_free, base_usable, base_resize, NULL};
+EXPORT_FAMILY()
