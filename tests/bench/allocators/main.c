@@ -54,13 +54,13 @@ static bool is_chosen(const char *list, const char *name)
     return true;
 }
 
-/* The environment holds the subject's setting alone, so that the caller's cannot tilt a result. */
+/* The environment holds the subject's settings alone, so that the caller's cannot tilt a result. */
 static void become_worker(const struct options *options, const struct plan *plan,
                           const struct subject *subject, const char *workload)
 {
     clearenv();
-    if (subject->setting != NULL)
-        putenv((char *)subject->setting);
+    for (const char *const *setting = subject->settings; *setting != NULL; setting++)
+        putenv((char *)*setting);
     if (subject->preload != NULL)
         setenv("LD_PRELOAD", subject->preload, 1);
     const struct path worker = path_of(".", "worker-", subject->worker);

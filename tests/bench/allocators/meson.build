@@ -7,6 +7,7 @@ subjects = {
   'floor.c': [],
   'heap.c': [],
   'malloc.c': [],
+  'pool.c': [],
   'jemalloc.c': [dependency('jemalloc', required: false)],
   'mimalloc.c': [cc.find_library('mimalloc', has_headers: 'mimalloc.h', required: false)],
   'tcmalloc.c': [cc.find_library(':libtcmalloc_minimal.so.4', required: false)],
@@ -14,6 +15,7 @@ subjects = {
 if have_cpp
   subjects += {
     'boost.cpp': [dependency('boost', required: false)],
+    'containers.cpp': [],
   }
 endif
 

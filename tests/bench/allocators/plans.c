@@ -1,9 +1,9 @@
 /* Says which allocators and workloads each table compares. */
 #include "table.h"
 
-#define OURS(name) {name, name, NULL, NULL, false}
-#define PEER(name, worker, setting) {name, worker, setting, NULL, true}
-#define END {NULL, NULL, NULL, NULL, false}
+#define OURS(name) {name, name, {NULL}, NULL, false}
+#define PEER(name, worker, ...) {name, worker, {__VA_ARGS__}, NULL, true}
+#define END {.name = NULL}
 
 /* For speed, each peer has its huge-page switch on. tcmalloc has none for transparent ones. */
 #define GLIBC_HUGE "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
@@ -63,6 +63,20 @@ const struct plan plans[] = {
         .rounds = 1,
         .subjects = SUBJECTS(OURS("pool"), PEER("mimalloc", "mimalloc", NULL)),
         .workloads = WORKLOADS("creep"),
+    },
+    {
+        .name = "containers",
+        .caption = "Nanoseconds to insert and erase an element:",
+        .unit = "ns",
+        .max_size = "128",
+        .rounds = 5,
+        .compares = true,
+        .subjects = SUBJECTS({"allocator", "containers", {"ALLOCATOR=allocator"}, NULL, false},
+                             {"pool as pmr", "containers", {"ALLOCATOR=resource"}, NULL, false},
+                             PEER("std::allocator", "containers", "ALLOCATOR=std", GLIBC_HUGE),
+                             PEER("pmr pool", "containers", "ALLOCATOR=pmr", GLIBC_HUGE),
+                             {"floor", "containers", {"ALLOCATOR=floor"}, NULL, false}),
+        .workloads = WORKLOADS("list2", "list4", "list6", "map2", "map4", "hash4"),
     },
     {
         .name = "heap",

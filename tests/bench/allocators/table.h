@@ -11,10 +11,10 @@
 
 struct subject {
     const char *name;
-    const char *worker;  /* the program is worker-WORKER, beside the benchmark's own */
-    const char *setting; /* NAME=VALUE for its environment, or NULL */
-    const char *preload; /* a library, from the same directory, or NULL */
-    bool is_peer;        /* a rival, and neither ours nor the floor */
+    const char *worker;      /* the program is worker-WORKER, beside the benchmark's own */
+    const char *settings[3]; /* NAME=VALUE for its environment; ends with NULL */
+    const char *preload;     /* a library, from the same directory, or NULL */
+    bool is_peer;            /* a rival, and neither ours nor the floor */
 };
 
 /* A column for each subject, ours first, and a row for each figure in `unit` of each workload. */
