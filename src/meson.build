@@ -5,6 +5,7 @@ allocator_sources = files(
   'layers/debug.c',
   'layers/debug_check.c',
   'layers/debug_index.c',
+  'layers/block_table.c',
   'layers/buffer.c',
   'layers/extents.c',
   'layers/heap.c',

@@ -88,14 +88,6 @@ static inline void release(struct hp_heap *heap, struct hp_heap_group *group, vo
         replace_spare(heap, group);
 }
 
-static struct hp_large_block *check_large(const struct hp_heap *heap, const void *block)
-{
-    struct hp_large_block *entry = hp_large_find(heap, block);
-    if (entry == NULL)
-        hp_heap_refuse(heap, block);
-    return entry;
-}
-
 void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
                   const struct hp_allocator *upstream, const struct hp_misuse_handler *misuse)
 {
@@ -105,12 +97,16 @@ void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
         .upstream = upstream != NULL ? *upstream : hp_os_malloc,
         .misuse = misuse != NULL ? *misuse : (struct hp_misuse_handler){NULL, hp_misuse_abort},
     };
+    const struct hp_pages cached = hp_page_cache_init(&heap->cache, HP_HEAP_CACHED_BYTES);
+    if (pages == NULL)
+        heap->pages = cached;
 }
 
 void hp_heap_destroy(struct hp_heap *heap)
 {
     hp_large_free_all(heap);
     hp_region_release_all(heap);
+    hp_page_cache_flush(&heap->cache);
     hp_heap_init(heap, &heap->pages, &heap->upstream, &heap->misuse);
 }
 
@@ -173,8 +169,8 @@ void hp_heap_free(struct hp_heap *heap, void *block)
         const size_t size = hp_heap_check(heap, group, block);
         hp_heap_check_neighbours(heap, block, size);
         release(heap, group, block, size);
-    } else if (block != NULL) {
-        hp_large_free(heap, check_large(heap, block));
+    } else {
+        hp_large_free(heap, block);
     }
 }
 
@@ -198,9 +194,8 @@ void *hp_heap_resize_aligned(struct hp_heap *heap, void *block, size_t size, siz
         return hp_heap_alloc_aligned(heap, size, alignment);
     struct hp_heap_group *group = group_of(heap, block);
     if (group == NULL) {
-        struct hp_large_block *entry = check_large(heap, block);
-        if (!is_small(size, alignment) && alignment <= entry->alignment)
-            return hp_large_resize(heap, entry, size);
+        if (!is_small(size, alignment) && alignment <= hp_large_check(heap, block)->alignment)
+            return hp_large_resize(heap, block, size);
     } else if ((uintptr_t)block % alignment == 0 && resize_in_place(heap, group, block, size)) {
         return block;
     }
@@ -223,7 +218,7 @@ size_t hp_heap_usable_size(const struct hp_heap *heap, const void *block)
 {
     struct hp_heap_group *group = group_of(heap, block);
     if (group == NULL)
-        return block == NULL ? 0 : check_large(heap, block)->size;
+        return block == NULL ? 0 : hp_large_check(heap, block)->size;
     const size_t usable = hp_heap_check(heap, group, block) - HP_HEAP_COOKIES;
     hp_heap_unpoison(block, usable);
     return usable;
@@ -297,6 +292,7 @@ void hp_heap_free_many(struct hp_heap *heap, void *const *blocks, size_t count)
 void hp_heap_trim(struct hp_heap *heap)
 {
     replace_spare(heap, NULL);
+    hp_page_cache_flush(&heap->cache);
     if (heap->large.count == 0)
         hp_large_free_all(heap);
 }

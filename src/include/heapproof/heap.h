@@ -7,7 +7,9 @@
 #define HEAPPROOF_HEAP_H
 
 #include <heapproof/allocator.h>
+#include <heapproof/block_table.h>
 #include <heapproof/misuse.h>
+#include <heapproof/page_cache.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,6 +21,7 @@
 #define HP_HEAP_LISTS 64
 #define HP_HEAP_GROUP_SIZE ((size_t)32 << 10)
 #define HP_HEAP_REGION_SIZE ((size_t)1 << 20)
+#define HP_HEAP_CACHED_BYTES ((size_t)2 << 20) /* that the default pages keep until a trim */
 #define HP_HEAP_ZONE_REGIONS ((size_t)256)
 #define HP_HEAP_ZONE_CHAINS 256
 
@@ -27,12 +30,6 @@ struct hp_heap_zone {
     uintptr_t number;
     struct hp_heap_zone *next;
     struct hp_heap_region *regions[HP_HEAP_ZONE_REGIONS];
-};
-
-/* The blocks that came from the upstream: a hash table by address. */
-struct hp_large_table {
-    struct hp_large_block *slots;
-    size_t capacity, count, bytes;
 };
 
 /* The fields are private. A heap stays at one address from init to destroy. */
@@ -44,10 +41,11 @@ struct hp_heap {
     struct hp_heap_group *shelves[HP_HEAP_LISTS]; /* the groups, by their largest free block */
     struct hp_heap_region *roomy, *full;          /* with and without an uncommitted group */
     size_t regions, groups, zone_count;
-    struct hp_large_table large;
+    struct hp_block_table large;
     struct hp_pages pages;
     struct hp_allocator upstream;
     struct hp_misuse_handler misuse;
+    struct hp_page_cache cache; /* behind the default `pages`; otherwise empty */
 };
 
 struct hp_heap_stats {
@@ -61,8 +59,8 @@ struct hp_heap_stats {
 extern "C" {
 #endif
 
-/* Takes no memory and cannot fail. It copies its arguments; NULL stands for `hp_os_pages`,
- * `hp_os_malloc` and `hp_misuse_abort`. */
+/* Takes no memory and cannot fail. It copies its arguments; NULL stands for the system's pages
+ * behind a page cache, for `hp_os_malloc` and for `hp_misuse_abort`. */
 void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
                   const struct hp_allocator *upstream, const struct hp_misuse_handler *misuse);
 
@@ -94,7 +92,7 @@ size_t hp_heap_alloc_many(struct hp_heap *heap, size_t size, void **blocks, size
 /* As `count` calls of free, but faster where entries that follow each other are neighbours. */
 void hp_heap_free_many(struct hp_heap *heap, void *const *blocks, size_t count);
 
-/* Gives back the one empty group that the heap keeps. */
+/* Gives back the one empty group that the heap keeps, and what its own page cache holds. */
 void hp_heap_trim(struct hp_heap *heap);
 
 struct hp_heap_stats hp_heap_get_stats(const struct hp_heap *heap);
