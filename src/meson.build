@@ -31,3 +31,9 @@ meson.override_dependency('heapproof', heapproof_dep)
 
 install_subdir('include/heapproof', install_dir: get_option('includedir'))
 pkgconfig.generate(allocator_library, description: 'Small memory allocators with a proved core')
+
+# The drop-in malloc needs glibc 2.35 or later.
+have_preload = cc.has_function('_dl_find_object')
+if have_preload
+  subdir('malloc')
+endif

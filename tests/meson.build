@@ -5,3 +5,6 @@ subdir('pool')
 subdir('gate')
 subdir('faulty')
 subdir('bench')
+if have_preload
+  subdir('malloc')
+endif

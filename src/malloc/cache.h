@@ -1,0 +1,82 @@
+/* Each thread's cache of small blocks: a stack of pointers for each block size, used with no lock.
+ *
+ * To its heap a cached block is live, so the cache has to see a double free itself. It writes a
+ * mark over the block's first word. Freeing a marked block, from any thread, is a double free. A
+ * block that has lost its mark when it leaves the cache was written to, or is in there twice. */
+#ifndef HEAPPROOF_CACHE_H
+#define HEAPPROOF_CACHE_H
+
+#include "next.h"
+#include "regions.h"
+
+#include <stdalign.h>
+
+#define HP_LIKELY(condition) __builtin_expect((condition) != 0, 1)
+
+typedef uint64_t __attribute__((may_alias)) hp_mark;
+
+struct hp_bin {
+    void **top, **bottom, **limit;
+    size_t batch; /* how many blocks the next refill takes */
+};
+
+struct hp_cache {
+    struct hp_bin bins[HP_HEAP_LISTS + 1]; /* by block size in granules; the first has no room */
+    uint64_t secret;
+    struct hp_arena *arena;
+    void *entries[];
+};
+
+/* Never NULL: a thread without a cache has one whose bins have no room. */
+extern __attribute__((visibility("hidden"))) HP_THREAD_LOCAL struct hp_cache *hp_this_cache;
+
+static inline hp_mark hp_cache_mark_for(const struct hp_cache *cache, const void *block)
+{
+    return cache->secret ^ (uintptr_t)block;
+}
+
+/* For `size` <= HP_HEAP_MAX_SMALL. Returns NULL when `hp_cache_alloc` must do it. */
+static inline void *hp_cache_try_alloc(size_t size)
+{
+    struct hp_cache *cache = hp_this_cache;
+    struct hp_bin *bin = &cache->bins[hp_heap_block_size_for(size) / HP_HEAP_GRANULE];
+    void **top = bin->top;
+    if (!HP_LIKELY(top != bin->bottom))
+        return NULL;
+    hp_mark *block = top[-1];
+    if (!HP_LIKELY(*block == hp_cache_mark_for(cache, block)))
+        return NULL;
+    bin->top = top - 1;
+    *block = 0;
+    return block;
+}
+
+/* For an address in a region. Returns false when `hp_cache_free` must do it. */
+static inline bool hp_cache_try_free(void *block)
+{
+    struct hp_cache *cache = hp_this_cache;
+    struct hp_bin *bin = &cache->bins[hp_heap_block_size(block) / HP_HEAP_GRANULE];
+    void **top = bin->top;
+    const hp_mark mark = hp_cache_mark_for(cache, block);
+    if (!HP_LIKELY(top != bin->limit && *(hp_mark *)block != mark))
+        return false;
+    *(hp_mark *)block = mark;
+    *top = block;
+    bin->top = top + 1;
+    return true;
+}
+
+/* Once, before any other function here. */
+void hp_cache_start(void);
+
+/* A small block, or NULL when memory is out. */
+void *hp_cache_alloc(size_t size);
+
+/* These take an address in a region, and abort with a message if it is not a live block's. */
+void hp_cache_free(void *block);
+size_t hp_cache_usable_size(const void *block);
+
+/* Returns the calling thread's cached blocks to their heaps. */
+void hp_cache_flush(void);
+
+#endif
