@@ -29,8 +29,9 @@
     }
 
 static const char *const timed[] = {
-    "pair", "lifo",  "fifo",   "rand4", "rand6", "burst", "fresh",   "warm",  "scram", "scram1",
-    "half", "phase", "phase1", "tree",  "queue", "grow",  "request", "shift", "spiky", NULL,
+    "pair",  "lifo",   "fifo",    "rand4", "rand6",  "burst", "fresh", "warm",
+    "scram", "scram1", "half",    "phase", "phase1", "half6", "sieve", "tree",
+    "queue", "grow",   "request", "shift", "spiky",  NULL,
 };
 
 const struct plan plans[] = {

@@ -138,10 +138,9 @@ static void scram1(struct run *run)
     scramble(run, MILLION / 100);
 }
 
-static void half(struct run *run)
+/* Frees a random half of the blocks and then replaces them, again and again. */
+static void replace_halves(struct run *run, size_t count, size_t rounds)
 {
-    const size_t count = 200000;
-    const size_t rounds = 10;
     const uint32_t *order = shuffled(run, count);
     struct slot *slots = start_with_blocks(run, count);
     start_clock(run);
@@ -153,6 +152,24 @@ static void half(struct run *run)
             fill_slot(&slots[chosen[i]], run->sizes[(round + i) % SIZE_CHOICES]);
     }
     stop_clock(run, rounds * count / 2);
+}
+
+static void half(struct run *run)
+{
+    replace_halves(run, 200000, 10);
+}
+
+static void half6(struct run *run)
+{
+    replace_halves(run, MILLION, 4);
+}
+
+static void sieve(struct run *run)
+{
+    for (size_t i = 0; i < SIZE_CHOICES; i++)
+        run->sizes[i] = 48;
+    run->mean_size = 48;
+    half(run);
 }
 
 static void change_phase(struct run *run, bool with_survivor)
