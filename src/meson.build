@@ -4,7 +4,6 @@ allocator_includes = include_directories('include')
 allocator_sources = files(
   'layers/debug.c',
   'layers/debug_check.c',
-  'layers/debug_index.c',
   'layers/block_table.c',
   'layers/buffer.c',
   'layers/extents.c',

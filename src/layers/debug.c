@@ -1,9 +1,9 @@
 /* Takes a debug heap's blocks from the upstream, through the live list and the quarantine, and back.
  *
- * The upstream's out-of-memory handler may free into this heap, so the lists and the index are
+ * The upstream's out-of-memory handler may free into this heap, so the lists and the table are
  * whole at every call to the upstream. */
+#include "block_table.h"
 #include "debug_block.h"
-#include "debug_index.h"
 
 #include <string.h>
 
@@ -65,6 +65,19 @@ static void *start_of(const struct hp_debug_header *header)
     return hp_debug_payload_of(header) - lead_for(hp_debug_alignment_of(header));
 }
 
+/* Enters a block in the table, and on the live list before `newer`. */
+static void begin_life(struct hp_debug *debug, struct hp_debug_header *header,
+                       struct hp_debug_header *newer)
+{
+    hp_block_table_add(&debug->known,
+                       (struct hp_block_entry){.address = hp_debug_payload_of(header)});
+    insert_before(&debug->live, header, newer);
+    debug->now.live_blocks++;
+    debug->now.live_bytes += header->size;
+    if (debug->now.live_bytes > debug->now.peak_bytes)
+        debug->now.peak_bytes = debug->now.live_bytes;
+}
+
 /* Makes a live block of the upstream's block at `start`, and keeps its first `kept` bytes. */
 static void *adopt(struct hp_debug *debug, unsigned char *start, size_t size, size_t alignment,
                    size_t kept, const void *site)
@@ -81,13 +94,7 @@ static void *adopt(struct hp_debug *debug, unsigned char *start, size_t size, si
     const size_t filled = hp_debug_filled_size(debug, size);
     if (kept < filled)
         memset(payload + kept, HP_DEBUG_NEW_BYTE, filled - kept);
-
-    insert_before(&debug->live, header, NULL);
-    hp_debug_index_add(&debug->index, payload);
-    debug->now.live_blocks++;
-    debug->now.live_bytes += size;
-    if (debug->now.live_bytes > debug->now.peak_bytes)
-        debug->now.peak_bytes = debug->now.live_bytes;
+    begin_life(debug, header, NULL);
     return payload;
 }
 
@@ -98,9 +105,15 @@ static void end_life(struct hp_debug *debug, const struct hp_debug_header *heade
     debug->now.live_bytes -= header->size;
 }
 
+static void forget(struct hp_debug *debug, const struct hp_debug_header *header)
+{
+    hp_block_table_remove(&debug->known,
+                          hp_block_table_find(&debug->known, hp_debug_payload_of(header)));
+}
+
 static void give_back(struct hp_debug *debug, const struct hp_debug_header *header)
 {
-    hp_debug_index_remove(&debug->index, hp_debug_payload_of(header));
+    forget(debug, header);
     debug->upstream.free(debug->upstream.context, start_of(header), span_of(header),
                          hp_debug_alignment_of(header));
 }
@@ -145,7 +158,7 @@ static void *alloc_keeping(struct hp_debug *debug, size_t size, size_t alignment
     if (span == 0)
         return NULL;
     do {
-        if (!hp_debug_index_make_room(&debug->index, &debug->upstream))
+        if (!hp_block_table_make_room(&debug->known, &debug->upstream))
             continue;
         unsigned char *start = debug->upstream.alloc(debug->upstream.context, span, alignment);
         if (start)
@@ -162,7 +175,7 @@ void *hp_debug_alloc(struct hp_debug *debug, size_t size, size_t alignment, cons
                          alignment > HP_DEBUG_ALIGNMENT ? alignment : HP_DEBUG_ALIGNMENT, 0, site);
 }
 
-/* Undoes `end_life`. The block's old neighbours may have been freed since. */
+/* Puts a block back in its place by age. Its old neighbours may have been freed since. */
 static void revive(struct hp_debug *debug, struct hp_debug_header *header)
 {
     struct hp_debug_header *newer = NULL;
@@ -172,9 +185,7 @@ static void revive(struct hp_debug *debug, struct hp_debug_header *header)
             break;
         newer = at;
     }
-    insert_before(&debug->live, header, newer);
-    debug->now.live_blocks++;
-    debug->now.live_bytes += header->size;
+    begin_life(debug, header, newer);
 }
 
 static void *resize_upstream(struct hp_debug *debug, struct hp_debug_header *header, size_t size,
@@ -186,14 +197,13 @@ static void *resize_upstream(struct hp_debug *debug, struct hp_debug_header *hea
     if (span == 0)
         return NULL;
     end_life(debug, header);
-    hp_debug_index_remove(&debug->index, hp_debug_payload_of(header));
+    forget(debug, header);
     do {
         unsigned char *start = debug->upstream.resize(debug->upstream.context, start_of(header),
                                                       span_of(header), span, alignment);
         if (start)
             return adopt(debug, start, size, alignment, old_size, site);
     } while (empty_quarantine(debug));
-    hp_debug_index_add(&debug->index, hp_debug_payload_of(header));
     revive(debug, header);
     return NULL;
 }
@@ -237,7 +247,7 @@ void hp_debug_trim(struct hp_debug *debug)
 {
     empty_quarantine(debug);
     if (!debug->live.oldest)
-        hp_debug_index_clear(&debug->index, &debug->upstream);
+        hp_block_table_clear(&debug->known, &debug->upstream);
 }
 
 void hp_debug_init(struct hp_debug *debug, const struct hp_allocator *upstream,

@@ -1,6 +1,6 @@
 /* Looks at a debug heap without changing it, and puts what is wrong into words. */
+#include "block_table.h"
 #include "debug_block.h"
-#include "debug_index.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -91,8 +91,8 @@ static bool is_sealed(const struct hp_debug_header *header)
 static const struct hp_debug_header *block_below(const struct hp_debug *debug, const void *address)
 {
     const struct hp_debug_header *nearest = NULL;
-    for (size_t slot = 0; slot < debug->index.capacity; slot++) {
-        const struct hp_debug_header *payload = debug->index.slots[slot];
+    for (size_t slot = 0; slot < debug->known.capacity; slot++) {
+        const struct hp_debug_header *payload = debug->known.slots[slot].address;
         if (payload && (uintptr_t)payload < (uintptr_t)address &&
             (uintptr_t)payload > (uintptr_t)nearest && is_sealed(payload - 1))
             nearest = payload - 1;
@@ -159,7 +159,7 @@ report_freed(const struct hp_debug *debug, const struct hp_debug_header *header,
 struct hp_debug_header *hp_debug_check_live(const struct hp_debug *debug, const void *block,
                                             const char *use)
 {
-    if (!hp_debug_index_has(&debug->index, block))
+    if (!hp_block_table_find(&debug->known, block))
         report_foreign(debug, block, use);
     struct hp_debug_header *header = (struct hp_debug_header *)block - 1;
     hp_debug_check_block(debug, header);

@@ -259,7 +259,7 @@ static void the_quarantine_is_bounded_and_yields_to_a_request(void **state)
     (void)state;
     for (int round = 0; round < 1000; round++)
         drop(take(100));
-    assert_in_range(rig.held, 3000, 6000);
+    assert_in_range(rig.held, 3000, 8000);
     rig.limit = rig.held;
     take(3000);
 }

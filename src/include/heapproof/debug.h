@@ -6,6 +6,7 @@
 #define HEAPPROOF_DEBUG_H
 
 #include <heapproof/allocator.h>
+#include <heapproof/block_table.h>
 #include <heapproof/misuse.h>
 
 #include <stddef.h>
@@ -61,14 +62,9 @@ struct hp_debug_block {
     const void *site;
 };
 
-/* The members of these three are private. */
+/* The members of these two are private. */
 struct hp_debug_list {
     struct hp_debug_header *oldest, *newest;
-};
-
-struct hp_debug_index {
-    const void **slots;
-    size_t capacity, count;
 };
 
 struct hp_debug {
@@ -77,7 +73,7 @@ struct hp_debug {
     struct hp_debug_snapshot now;
     struct hp_debug_list live, quarantine;
     size_t quarantined_bytes;
-    struct hp_debug_index index;
+    struct hp_block_table known; /* the payloads of the blocks on both lists */
 };
 
 /* Copies `upstream` and `settings`; the second may be NULL. Takes no memory and cannot fail. */
