@@ -9,30 +9,30 @@
 #include "next.h"
 #include "regions.h"
 
-#include <stdalign.h>
-
 #define HP_LIKELY(condition) __builtin_expect((condition) != 0, 1)
 
 typedef uint64_t __attribute__((may_alias)) hp_mark;
 
 struct hp_bin {
     void **top, **bottom, **limit;
-    size_t batch; /* how many blocks the next refill takes */
+    uint32_t batch;   /* how many blocks the next refill takes */
+    uint32_t spilled; /* how many it has had no room for since the last refill */
 };
 
 struct hp_cache {
-    struct hp_bin bins[HP_HEAP_LISTS + 1]; /* by block size in granules; the first has no room */
+    struct hp_bin bins[HP_HEAP_LISTS + 1]; /* by block size in granules */
     uint64_t secret;
     struct hp_arena *arena;
-    void *entries[];
+    size_t budget;     /* bytes of blocks by which the bins may still grow */
+    unsigned refusals; /* of growth, for want of budget */
 };
 
 /* Never NULL: a thread without a cache has one whose bins have no room. */
 extern __attribute__((visibility("hidden"))) HP_THREAD_LOCAL struct hp_cache *hp_this_cache;
 
-static inline hp_mark hp_cache_mark_for(const struct hp_cache *cache, const void *block)
+static inline hp_mark hp_cache_mark_for(uint64_t secret, const void *block)
 {
-    return cache->secret ^ (uintptr_t)block;
+    return secret ^ (uintptr_t)block;
 }
 
 /* For `size` <= HP_HEAP_MAX_SMALL. Returns NULL when `hp_cache_alloc` must do it. */
@@ -44,7 +44,7 @@ static inline void *hp_cache_try_alloc(size_t size)
     if (!HP_LIKELY(top != bin->bottom))
         return NULL;
     hp_mark *block = top[-1];
-    if (!HP_LIKELY(*block == hp_cache_mark_for(cache, block)))
+    if (!HP_LIKELY(*block == hp_cache_mark_for(cache->secret, block)))
         return NULL;
     bin->top = top - 1;
     *block = 0;
@@ -54,10 +54,13 @@ static inline void *hp_cache_try_alloc(size_t size)
 /* For an address in a region. Returns false when `hp_cache_free` must do it. */
 static inline bool hp_cache_try_free(void *block)
 {
+    const size_t block_size = hp_heap_block_size(block);
+    if (!HP_LIKELY(block_size != 0))
+        return false;
     struct hp_cache *cache = hp_this_cache;
-    struct hp_bin *bin = &cache->bins[hp_heap_block_size(block) / HP_HEAP_GRANULE];
+    struct hp_bin *bin = &cache->bins[block_size / HP_HEAP_GRANULE];
     void **top = bin->top;
-    const hp_mark mark = hp_cache_mark_for(cache, block);
+    const hp_mark mark = hp_cache_mark_for(cache->secret, block);
     if (!HP_LIKELY(top != bin->limit && *(hp_mark *)block != mark))
         return false;
     *(hp_mark *)block = mark;
