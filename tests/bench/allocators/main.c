@@ -17,14 +17,14 @@ static const char usage[] =
     "  -w, --workloads A,B  only these workloads\n"
     "  -s, --subjects A,B   only these allocators\n"
     "  -r, --rounds N       keep the best of N runs\n"
-    "  -o, --out DIR        also write each table to DIR/TABLE.md, and its chart to DIR/TABLE.svg\n"
+    "  -d, --docs DIR       also put the tables and the chart into DIR/allocator-speed.md\n"
     "tables:";
 
 struct options {
     const char *home; /* the directory of the workers */
     const char *workloads;
     const char *subjects;
-    const char *out;
+    const char *docs;
     unsigned rounds;
 };
 
@@ -122,18 +122,6 @@ static void choose_columns(const struct options *options, struct table *table)
     }
 }
 
-static void save(const struct table *table, const char *directory, const char *extension,
-                 void (*print)(const struct table *table, FILE *out))
-{
-    const struct path path = path_of(directory, table->plan->name, extension);
-    FILE *out = fopen(path.text, "w");
-    if (out == NULL)
-        err(2, "%s", path.text);
-    print(table, out);
-    if (ferror(out) || fclose(out) != 0)
-        err(2, "%s", path.text);
-}
-
 /* Subjects take turns, so that a slow spell of the machine falls on all alike. */
 static bool run_plan(const struct options *options, const struct plan *plan)
 {
@@ -150,10 +138,8 @@ static bool run_plan(const struct options *options, const struct plan *plan)
 
     table_print_markdown(&table, stdout);
     putchar('\n');
-    if (options->out != NULL)
-        save(&table, options->out, ".md", table_print_markdown);
-    if (options->out != NULL && table_compares(&table))
-        save(&table, options->out, ".svg", table_print_chart);
+    if (options->docs != NULL)
+        table_update_docs(&table, options->docs);
     return true;
 }
 
@@ -181,25 +167,25 @@ static struct options parse_options(int argc, char **argv)
         {"workloads", required_argument, NULL, 'w'},
         {"subjects", required_argument, NULL, 's'},
         {"rounds", required_argument, NULL, 'r'},
-        {"out", required_argument, NULL, 'o'},
+        {"docs", required_argument, NULL, 'd'},
         {"help", no_argument, NULL, 'h'},
         {NULL, 0, NULL, 0},
     };
     struct options options = {0};
-    for (int letter; (letter = getopt_long(argc, argv, "w:s:r:o:h", known, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "w:s:r:d:h", known, NULL)) != -1;) {
         if (letter == 'w')
             options.workloads = optarg;
         else if (letter == 's')
             options.subjects = optarg;
         else if (letter == 'r')
             options.rounds = parse_rounds(optarg);
-        else if (letter == 'o')
-            options.out = optarg;
+        else if (letter == 'd')
+            options.docs = optarg;
         else
             exit_with_usage(letter == 'h' ? stdout : stderr, letter == 'h' ? 0 : 2);
     }
-    if (options.out != NULL && access(options.out, W_OK) != 0)
-        err(2, "%s", options.out);
+    if (options.docs != NULL && access(options.docs, W_OK) != 0)
+        err(2, "%s", options.docs);
     return options;
 }
 

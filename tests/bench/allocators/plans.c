@@ -7,8 +7,9 @@
 
 /* For speed, each peer has its huge-page switch on. tcmalloc has none for transparent ones. */
 #define GLIBC_HUGE "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+#define MIMALLOC_HUGE "MIMALLOC_LARGE_OS_PAGES=1"
 #define FAST_GLIBC PEER("glibc", "malloc", GLIBC_HUGE)
-#define FAST_MIMALLOC PEER("mimalloc", "mimalloc", "MIMALLOC_LARGE_OS_PAGES=1")
+#define FAST_MIMALLOC PEER("mimalloc", "mimalloc", MIMALLOC_HUGE)
 #define FAST_JEMALLOC PEER("jemalloc", "jemalloc", "MALLOC_CONF=thp:always,metadata_thp:always")
 #define TCMALLOC PEER("tcmalloc", "tcmalloc", NULL)
 
@@ -28,23 +29,27 @@
         __VA_ARGS__, NULL \
     }
 
-static const char *const timed[] = {
-    "pair",  "lifo",   "fifo",    "rand4", "rand6",  "burst", "fresh", "warm",
-    "scram", "scram1", "half",    "phase", "phase1", "half6", "sieve", "tree",
-    "queue", "grow",   "request", "shift", "spiky",  NULL,
-};
+#define SYNTHETIC                                                                                  \
+    "pair", "lifo", "fifo", "rand4", "rand6", "burst", "fresh", "warm", "scram", "scram1", "half", \
+        "phase", "phase1", "half6", "sieve", "tree", "queue", "grow", "request", "shift", "spiky"
+
+/* All through `malloc` and `free`, as a program that knows nothing of its allocator calls them. */
+#define DROP_IN \
+    {"drop-in", "malloc", {GLIBC_HUGE}, "../../../src/malloc/libheapproof-malloc.so", false}
+#define MALLOCS SUBJECTS(DROP_IN, FAST_GLIBC, PEER("mimalloc", "malloc-by-mimalloc", MIMALLOC_HUGE))
 
 const struct plan plans[] = {
     {
         .name = "pool",
         .caption = "Nanoseconds to allocate and free a block, with sizes up to 128:",
+        .chart = "allocator-speed.svg",
         .unit = "ns",
         .max_size = "128",
         .rounds = 5,
         .compares = true,
         .subjects = SUBJECTS(OURS("pool"), FAST_GLIBC, FAST_MIMALLOC, FAST_JEMALLOC, TCMALLOC,
                              PEER("boost::pool", "boost", GLIBC_HUGE), OURS("floor")),
-        .workloads = timed,
+        .workloads = WORKLOADS(SYNTHETIC),
     },
     {
         .name = "peak",
@@ -87,7 +92,7 @@ const struct plan plans[] = {
         .rounds = 3,
         .compares = true,
         .subjects = SUBJECTS(OURS("heap"), FAST_GLIBC, FAST_MIMALLOC),
-        .workloads = timed,
+        .workloads = WORKLOADS(SYNTHETIC),
     },
     {
         .name = "scale",
@@ -107,6 +112,27 @@ const struct plan plans[] = {
         .subjects = SUBJECTS(OURS("heap"), LEAN_MALLOCS,
                              PEER("mimalloc, no delay", "mimalloc", "MIMALLOC_DECOMMIT_DELAY=0")),
         .workloads = WORKLOADS("survivors"),
+    },
+    {
+        .name = "malloc",
+        .caption = "Nanoseconds for a malloc and a free on one thread, with sizes up to 1016:",
+        .unit = "ns",
+        .max_size = "1016",
+        .rounds = 3,
+        .compares = true,
+        .subjects = MALLOCS,
+        .workloads = WORKLOADS(SYNTHETIC),
+    },
+    {
+        .name = "threads",
+        .caption = "The same on each of two threads at once, by the wall clock:",
+        .unit = "ns",
+        .max_size = "1016",
+        .threads = "2",
+        .rounds = 3,
+        .compares = true,
+        .subjects = MALLOCS,
+        .workloads = WORKLOADS(SYNTHETIC, "handoff"),
     },
     {.name = NULL},
 };

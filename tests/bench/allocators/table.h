@@ -13,7 +13,7 @@ struct subject {
     const char *name;
     const char *worker;      /* the program is worker-WORKER, beside the benchmark's own */
     const char *settings[3]; /* NAME=VALUE for its environment; ends with NULL */
-    const char *preload;     /* a library, from the same directory, or NULL */
+    const char *preload;     /* a library's path from that directory, or NULL */
     bool is_peer;            /* a rival, and neither ours nor the floor */
 };
 
@@ -21,6 +21,7 @@ struct subject {
 struct plan {
     const char *name;
     const char *caption;
+    const char *chart; /* its file in the docs, or NULL */
     const char *unit;
     const char *max_size;
     const char *threads;
@@ -57,5 +58,8 @@ bool table_compares(const struct table *table);
 
 void table_print_markdown(const struct table *table, FILE *out);
 void table_print_chart(const struct table *table, FILE *out);
+
+/* Replaces the table, and its chart, in the manual in `directory`. */
+void table_update_docs(const struct table *table, const char *directory);
 
 #endif

@@ -50,11 +50,11 @@ template <class T> struct bump {
     }
 };
 
-template <class Allocator> void rewind(const Allocator & /*from*/)
+template <class Allocator> void start_over(const Allocator & /*from*/)
 {
 }
 
-void rewind(const bump<int> &floor)
+void start_over(const bump<int> &floor)
 {
     floor.from->next = floor.from->start;
 }
@@ -110,7 +110,7 @@ template <class Case, class Allocator> void time_case(run *run, size_t count, co
     start_clock(run);
     for (size_t pairs = 0; pairs < Case::pairs; pairs += 2 * count) {
         Case::cycle(run, count, from);
-        rewind(from);
+        start_over(from);
     }
     stop_clock(run, Case::pairs);
 }

@@ -8,13 +8,13 @@
 
 /* NOLINTNEXTLINE(misc-definitions-in-headers) */
 const struct workload workloads[] = {
-    {"pair", pair},     {"lifo", lifo},     {"fifo", fifo},       {"rand4", rand4},
-    {"rand6", rand6},   {"burst", burst},   {"fresh", fresh},     {"warm", warm},
-    {"scram", scram},   {"scram1", scram1}, {"half", half},       {"phase", phase},
-    {"phase1", phase1}, {"half6", half6},   {"sieve", sieve},     {"tree", tree},
-    {"queue", queue},   {"grow", grow},     {"request", request}, {"shift", shift},
-    {"spiky", spiky},   {"fill", fill},     {"spread", spread},   {"survivors", survivors},
-    {"creep", creep},   {NULL, NULL},
+    {"pair", pair},           {"lifo", lifo},       {"fifo", fifo},       {"rand4", rand4},
+    {"rand6", rand6},         {"burst", burst},     {"fresh", fresh},     {"warm", warm},
+    {"scram", scram},         {"scram1", scram1},   {"half", half},       {"phase", phase},
+    {"phase1", phase1},       {"half6", half6},     {"sieve", sieve},     {"tree", tree},
+    {"queue", queue},         {"grow", grow},       {"request", request}, {"shift", shift},
+    {"spiky", spiky},         {"handoff", handoff}, {"fill", fill},       {"spread", spread},
+    {"survivors", survivors}, {"creep", creep},     {NULL, NULL},
 };
 
 #endif

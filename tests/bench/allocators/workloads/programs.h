@@ -134,6 +134,27 @@ static void shift(struct run *run)
     stop_clock(run, eras * 3 * count);
 }
 
+/* Each thread swaps a batch of new blocks for the last batch that any thread left, and frees that. */
+static void handoff(struct run *run)
+{
+    static struct slot *left;
+    const size_t count = 500;
+    const size_t rounds = 4000;
+    struct slot *spare = start_with_blocks(run, count);
+    struct slot *batch = new_slots(run, count);
+    struct slot *none = NULL;
+    __atomic_compare_exchange_n(&left, &none, spare, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    start_clock(run);
+    for (size_t round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < count; i++)
+            fill_slot(&batch[i], run->sizes[(round * 61 + i) % SIZE_CHOICES]);
+        batch = __atomic_exchange_n(&left, batch, __ATOMIC_ACQ_REL);
+        for (size_t i = 0; i < count; i++)
+            empty_slot(&batch[i]);
+    }
+    stop_clock(run, rounds * count);
+}
+
 /* Like rand4, but one request in 32 is too large for a small-block allocator. */
 static void spiky(struct run *run)
 {
