@@ -36,7 +36,7 @@ HP_GROUP_INLINE void hp_group_unlink(struct hp_group *group, struct hp_group_pag
         pages->at[previous].next = next;
     } else {
         group->heads[list] = (uint16_t)next;
-        group->stocked &= ~((uint64_t)(next == 0) << list);
+        group->stocked ^= (uint64_t)(next == 0) << list;
     }
 }
 
@@ -91,9 +91,9 @@ HP_GROUP_INLINE size_t hp_group_take(struct hp_group *group, struct hp_group_pag
 }
 
 HP_GROUP_INLINE size_t hp_group_free(struct hp_group *group, struct hp_group_pages *pages,
-                                     size_t start)
+                                     size_t start, size_t size)
 {
-    size_t end = start + pages->at[start].front / HP_GRANULE_BYTES;
+    size_t end = start + size;
     const uint32_t below = pages->at[start].back;
     const uint32_t above = pages->at[end].front;
     hp_group_mark(pages, start, end, 0);
@@ -106,12 +106,12 @@ HP_GROUP_INLINE size_t hp_group_free(struct hp_group *group, struct hp_group_pag
         end += above / HP_GRANULE_BYTES;
         if (above / HP_GRANULE_BYTES >= HP_GROUP_LISTS) {
             hp_group_mark(pages, start, end, 0);
-            return end - start;
+            return HP_GROUP_LISTS - 1;
         }
         hp_group_unlink(group, pages, end, above / HP_GRANULE_BYTES);
     }
     hp_group_push(group, pages, start, end);
-    return end - start;
+    return hp_group_list_of(end - start);
 }
 
 HP_GROUP_INLINE void hp_group_split(struct hp_group *group, struct hp_group_pages *pages,
@@ -140,7 +140,7 @@ HP_GROUP_INLINE int hp_group_resize(struct hp_group *group, struct hp_group_page
     const size_t old_size = pages->at[start].front / HP_GRANULE_BYTES;
     if (size < old_size) {
         hp_group_split(group, pages, start, size);
-        hp_group_free(group, pages, start + size);
+        hp_group_free(group, pages, start + size, old_size - size);
     } else if (size > old_size) {
         const uint32_t above = pages->at[start + old_size].front;
         const size_t room = old_size + above / HP_GRANULE_BYTES;

@@ -1,4 +1,7 @@
-/* The small-block heap's calls: each picks a group, or the upstream, and hands the work on. */
+/* The small-block heap's calls: each picks a group, or the upstream, and hands the work on.
+ *
+ * What is rare in `hp_heap_alloc` and `hp_heap_free` is a tail call, so that they save no registers
+ * for it. */
 #include "heap_large.h"
 #include "heap_misuse.h"
 #include "heap_shelves.h"
@@ -8,8 +11,11 @@
 
 #include <string.h>
 
-/* The current group of a heap that has none. It has no room, so it is never written. */
-static const struct hp_heap_group no_group;
+#define RARE __attribute__((noinline)) static
+
+/* The current group of a heap that has none. It has no room, so it is never written. Its `pages`
+ * are no address that `hp_region_pages_of` can give. */
+static const struct hp_heap_group no_group = {.pages = (struct hp_group_pages *)HP_HEAP_GRANULE};
 #define NO_GROUP ((struct hp_heap_group *)&no_group)
 
 static size_t granules_for(size_t size)
@@ -18,22 +24,31 @@ static size_t granules_for(size_t size)
 }
 
 /* The group that holds an address, or NULL if the heap does not own it. */
-static inline struct hp_heap_group *group_of(const struct hp_heap *heap, const void *address)
+HP_HEAP_HOT struct hp_heap_group *group_of(const struct hp_heap *heap, const void *address)
 {
+    if (heap->current->pages == hp_region_pages_of(address))
+        return heap->current;
     struct hp_heap_region *region = hp_heap_region_of(heap, address);
     return region == NULL ? NULL : hp_region_group_of(region, address);
 }
 
-static void *lend(struct hp_group_pages *pages, size_t start, size_t size)
+RARE void *unpoisoned(void *block, size_t size)
 {
-    void *block = &pages->at[start + 1];
     hp_heap_unpoison(block, size);
     return block;
 }
 
-/* Makes current a group that has a free block of `granules`. */
-static bool switch_group(struct hp_heap *heap, size_t granules)
+HP_HEAP_HOT void *lend(struct hp_group_pages *pages, size_t start, size_t size)
 {
+    void *block = &pages->at[start + 1];
+    return HP_HEAP_POISONS ? unpoisoned(block, size) : block;
+}
+
+/* Sees to it that the current group has a free block of `granules`; false when memory is out. */
+HP_HEAP_HOT bool make_room(struct hp_heap *heap, size_t granules)
+{
+    if (hp_group_fitting(&heap->current->core, granules) != 0)
+        return true;
     struct hp_heap_group *group = hp_shelf_take(heap, granules);
     if (group == NULL && (group = hp_region_commit_group(heap)) == NULL)
         return false;
@@ -44,25 +59,27 @@ static bool switch_group(struct hp_heap *heap, size_t granules)
     return true;
 }
 
-/* The end of a free block on the current group's first list that fits; 0 when memory is out. */
-static inline size_t find_room(struct hp_heap *heap, size_t granules)
+/* The end of the first block on the first list that fits. The group has one. */
+HP_HEAP_HOT size_t first_fit(const struct hp_group *group, size_t granules)
 {
-    if (hp_group_fitting(&heap->current->core, granules) == 0 && !switch_group(heap, granules))
-        return 0;
-    const struct hp_group *group = &heap->current->core;
-    return group->heads[granules - 1 + (size_t)__builtin_ctzll(hp_group_fitting(group, granules))];
+    return group
+        ->heads[granules - 1 + (unsigned)__builtin_ctzll(hp_group_fitting(group, granules))];
 }
 
-static void reshelve(struct hp_heap *heap, struct hp_heap_group *group)
+HP_HEAP_HOT void *alloc_in(struct hp_heap_group *group, size_t size)
 {
-    if (group == heap->current)
-        return;
-    hp_shelf_remove(heap, group);
-    hp_shelf_add(heap, group);
+    struct hp_group_pages *pages = group->pages;
+    const size_t end = first_fit(&group->core, granules_for(size));
+    return lend(pages, hp_group_take(&group->core, pages, end, granules_for(size)), size);
+}
+
+RARE void *alloc_in_another_group(struct hp_heap *heap, size_t size)
+{
+    return make_room(heap, granules_for(size)) ? alloc_in(heap->current, size) : NULL;
 }
 
 /* Makes `group`, which may be NULL, the one empty group that the heap keeps. */
-static void replace_spare(struct hp_heap *heap, struct hp_heap_group *group)
+RARE void replace_spare(struct hp_heap *heap, struct hp_heap_group *group)
 {
     struct hp_heap_group *old = heap->spare;
     heap->spare = group;
@@ -75,17 +92,33 @@ static void replace_spare(struct hp_heap *heap, struct hp_heap_group *group)
     hp_region_decommit_group(heap, old);
 }
 
-/* Frees a small block that has been checked. */
-static inline void release(struct hp_heap *heap, struct hp_heap_group *group, void *block,
-                           size_t size)
+/* Follows a change to a group's free blocks. */
+RARE void refile(struct hp_heap *heap, struct hp_heap_group *group)
 {
-    const size_t merged =
-        hp_group_free(&group->core, hp_region_pages_of(block), hp_region_start_of(block));
-    if (hp_group_list_of(merged) >= group->largest)
-        reshelve(heap, group);
-    hp_heap_poison(block, size - HP_HEAP_COOKIES);
+    if (group != heap->current) {
+        hp_shelf_remove(heap, group);
+        hp_shelf_add(heap, group);
+    }
     if (group->core.live == 0 && group != heap->spare)
         replace_spare(heap, group);
+}
+
+/* Frees a live block of `size` bytes, cookies included. */
+HP_HEAP_HOT void release(struct hp_heap *heap, struct hp_heap_group *group, void *block,
+                         size_t size)
+{
+    hp_heap_check_neighbours(heap, block, size);
+    const size_t list = hp_group_free(&group->core, hp_region_pages_of(block),
+                                      hp_region_start_of(block), size / HP_HEAP_GRANULE);
+    if (list >= group->largest || (group->core.live == 0 && group != heap->spare))
+        refile(heap, group);
+}
+
+RARE void release_poisoned(struct hp_heap *heap, struct hp_heap_group *group, void *block,
+                           size_t size)
+{
+    hp_heap_poison(block, size - HP_HEAP_COOKIES);
+    release(heap, group, block, size);
 }
 
 void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
@@ -97,6 +130,7 @@ void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
         .upstream = upstream != NULL ? *upstream : hp_os_malloc,
         .misuse = misuse != NULL ? *misuse : (struct hp_misuse_handler){NULL, hp_misuse_abort},
     };
+    hp_shelves_init(heap);
     const struct hp_pages cached = hp_page_cache_init(&heap->cache, HP_HEAP_CACHED_BYTES);
     if (pages == NULL)
         heap->pages = cached;
@@ -114,28 +148,25 @@ void *hp_heap_alloc(struct hp_heap *heap, size_t size)
 {
     if (size > HP_HEAP_MAX_SMALL)
         return hp_large_alloc(heap, size, HP_HEAP_GRANULE);
-    const size_t granules = granules_for(size);
-    const size_t end = find_room(heap, granules);
-    if (end == 0)
-        return NULL;
-    struct hp_group_pages *pages = heap->current->pages;
-    return lend(pages, hp_group_take(&heap->current->core, pages, end, granules), size);
+    if (hp_group_fitting(&heap->current->core, granules_for(size)) == 0)
+        return alloc_in_another_group(heap, size);
+    return alloc_in(heap->current, size);
 }
 
 /* Takes enough for any placement, and frees what lies before and after the aligned block. */
 static void *alloc_padded(struct hp_heap *heap, size_t size, size_t alignment)
 {
     const size_t padded = granules_for(size + alignment - HP_HEAP_GRANULE);
-    const size_t end = find_room(heap, padded);
-    if (end == 0)
+    if (!make_room(heap, padded))
         return NULL;
     struct hp_group *group = &heap->current->core;
     struct hp_group_pages *pages = heap->current->pages;
+    const size_t end = first_fit(group, padded);
     const size_t start = hp_group_take(group, pages, end, padded);
     const size_t gap = -(start + 1) & (alignment / HP_HEAP_GRANULE - 1);
     if (gap != 0) {
         hp_group_split(group, pages, start, gap);
-        hp_group_free(group, pages, start);
+        hp_group_free(group, pages, start, gap);
     }
     hp_group_resize(group, pages, start + gap, granules_for(size));
     return lend(pages, start + gap, size);
@@ -165,13 +196,12 @@ void *hp_heap_alloc_aligned(struct hp_heap *heap, size_t size, size_t alignment)
 void hp_heap_free(struct hp_heap *heap, void *block)
 {
     struct hp_heap_group *group = group_of(heap, block);
-    if (group != NULL) {
-        const size_t size = hp_heap_check(heap, group, block);
-        hp_heap_check_neighbours(heap, block, size);
-        release(heap, group, block, size);
-    } else {
+    if (group == NULL)
         hp_large_free(heap, block);
-    }
+    else if (HP_HEAP_POISONS)
+        release_poisoned(heap, group, block, hp_heap_check(heap, group, block));
+    else
+        release(heap, group, block, hp_heap_check(heap, group, block));
 }
 
 static bool resize_in_place(struct hp_heap *heap, struct hp_heap_group *group, void *block,
@@ -182,7 +212,7 @@ static bool resize_in_place(struct hp_heap *heap, struct hp_heap_group *group, v
     if (size > HP_HEAP_MAX_SMALL ||
         !hp_group_resize(&group->core, group->pages, hp_region_start_of(block), granules_for(size)))
         return false;
-    reshelve(heap, group);
+    refile(heap, group);
     hp_heap_poison(block, old_size - HP_HEAP_COOKIES);
     hp_heap_unpoison(block, size);
     return true;
@@ -228,11 +258,11 @@ size_t hp_heap_usable_size(const struct hp_heap *heap, const void *block)
 static size_t alloc_run(struct hp_heap *heap, size_t size, void **blocks, size_t count)
 {
     const size_t granules = granules_for(size);
-    const size_t end = find_room(heap, granules);
-    if (end == 0)
+    if (!make_room(heap, granules))
         return 0;
     struct hp_group *group = &heap->current->core;
     struct hp_group_pages *pages = heap->current->pages;
+    const size_t end = first_fit(group, granules);
     const size_t fit = (uint32_t)hp_group_room(pages, end) / (uint32_t)granules;
     const size_t run = fit < count ? fit : count;
     size_t start = hp_group_take(group, pages, end, run * granules);
@@ -273,8 +303,7 @@ static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *
         size += next_size;
         hp_group_join(&group->core, group->pages, hp_region_start_of(first));
     }
-    hp_heap_check_neighbours(heap, first, size);
-    release(heap, group, first, size);
+    release_poisoned(heap, group, first, size);
     return run;
 }
 

@@ -9,7 +9,7 @@ __attribute__((cold)) _Noreturn void hp_heap_refuse(const struct hp_heap *heap, 
 
 /* The size in bytes of the live block at an address in `group`. A bad pointer leads these
  * reads into other blocks, which is for the heap to report and not for a sanitizer. */
-__attribute__((no_sanitize_address)) static inline size_t
+__attribute__((no_sanitize_address)) HP_HEAP_HOT size_t
 hp_heap_check(const struct hp_heap *heap, const struct hp_heap_group *group, const void *block)
 {
     /* The count comes first: a group without live blocks may have no pages. */
@@ -21,7 +21,7 @@ hp_heap_check(const struct hp_heap *heap, const struct hp_heap_group *group, con
 
 /* Checks the neighbours that a live block would merge with. One byte too many in the block below
  * can make it look free. */
-__attribute__((no_sanitize_address)) static inline void
+__attribute__((no_sanitize_address)) HP_HEAP_HOT void
 hp_heap_check_neighbours(const struct hp_heap *heap, const void *block, size_t size)
 {
     const struct hp_granule *at = hp_region_pages_of(block)->at;

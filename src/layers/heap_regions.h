@@ -4,7 +4,7 @@
 
 #include "heap_poison.h"
 
-#define HP_GROUP_INLINE HP_HEAP_UNWATCHED static inline
+#define HP_GROUP_INLINE HP_HEAP_UNWATCHED HP_HEAP_HOT
 #include "../core/group.h"
 
 #include <heapproof/heap.h>
@@ -17,8 +17,8 @@
 
 /* `core.live` is 0 while the group is not committed. */
 struct hp_heap_group {
+    struct hp_heap_ring ring; /* on its shelf */
     struct hp_group_pages *pages;
-    struct hp_heap_group *next, **link; /* on its shelf; `link` is the pointer to this group */
     size_t largest; /* its largest free block, in granules up to 64; 64 for the current group */
     struct hp_group core;
     char padding[16]; /* to whole cache lines */

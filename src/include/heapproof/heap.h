@@ -32,13 +32,17 @@ struct hp_heap_zone {
     struct hp_heap_region *regions[HP_HEAP_ZONE_REGIONS];
 };
 
+struct hp_heap_ring {
+    struct hp_heap_ring *next, *previous;
+};
+
 /* The fields are private. A heap stays at one address from init to destroy. */
 struct hp_heap {
     struct hp_heap_group *current; /* serves requests for as long as it can */
     struct hp_heap_group *spare;   /* the last group to become empty; no other is empty */
     uint64_t stocked;              /* bit i: shelves[i] has a group */
     struct hp_heap_zone *zones[HP_HEAP_ZONE_CHAINS];
-    struct hp_heap_group *shelves[HP_HEAP_LISTS]; /* the groups, by their largest free block */
+    struct hp_heap_ring shelves[HP_HEAP_LISTS]; /* the groups, by their largest free block */
     struct hp_heap_region *roomy, *full;          /* with and without an uncommitted group */
     size_t regions, groups, zone_count;
     struct hp_block_table large;
