@@ -1,11 +1,9 @@
 /* Delays the return of pages to the operating system, so that they can be used again for nothing. */
-#define _DEFAULT_SOURCE
 #include <heapproof/os.h>
 #include <heapproof/page_cache.h>
 
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #define HALF_HUGE (HP_HUGE_PAGE_SIZE / 2)
 
@@ -77,11 +75,7 @@ static void *reserve_half_huge(struct hp_page_cache *cache)
     char *start = hp_os_pages.reserve(hp_os_pages.context, HP_HUGE_PAGE_SIZE, HP_HUGE_PAGE_SIZE);
     if (start == NULL)
         return NULL;
-    /* Once a touch has brought the page, the mapping goes back to being like its neighbours.
-     * Otherwise each hole that `decommit` makes in it would be a mapping of its own. */
-    (void)madvise(start, HP_HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-    *(volatile char *)start = 0;
-    (void)madvise(start, HP_HUGE_PAGE_SIZE, MADV_NOHUGEPAGE);
+    (void)hp_os_pages.commit(hp_os_pages.context, start, HP_HUGE_PAGE_SIZE); /* never refuses */
     keep(cache, (struct hp_cached_range){start + HALF_HUGE, HALF_HUGE, true});
     return start;
 }

@@ -69,10 +69,13 @@ static bool commit(void *context, void *start, size_t size)
 static void decommit(void *context, void *start, size_t size)
 {
     (void)context;
-    const size_t page = system_page();
-    /* Or the kernel would in time fill the hole again, to make a huge page. */
-    advise_whole(start, size, page, MADV_NOHUGEPAGE);
-    advise_whole(start, size, page, MADV_DONTNEED);
+    /* Unless told, the kernel in time fills the hole again to make a huge page. The advice covers
+     * all of that page, or each hole would be a mapping of its own. If another mapping shares the
+     * page, it could not have been huge anyway. */
+    const size_t before = (uintptr_t)start % HP_HUGE_PAGE_SIZE;
+    const size_t after = gap_to((char *)start + size, HP_HUGE_PAGE_SIZE);
+    (void)madvise((void *)((uintptr_t)start - before), before + size + after, MADV_NOHUGEPAGE);
+    advise_whole(start, size, system_page(), MADV_DONTNEED);
 }
 
 const struct hp_pages hp_os_pages = {NULL, reserve, commit, decommit, release};

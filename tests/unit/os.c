@@ -90,6 +90,31 @@ static void only_whole_huge_pages_of_a_chunk_are_huge(void **state)
     assert_int_equal(resident_bytes(chunk, 3 * MIB), 0);
 }
 
+static size_t count_mappings(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    if (maps == NULL)
+        abort();
+    size_t lines = 0;
+    for (int byte; (byte = fgetc(maps)) != EOF;)
+        lines += byte == '\n';
+    assert_int_equal(fclose(maps), 0);
+    return lines;
+}
+
+static void holes_in_huge_pages_do_not_use_up_mappings(void **state)
+{
+    (void)state;
+    const size_t hole = MIB / 16;
+    char *start = hp_os_pages.reserve(NULL, 16 * MIB, HP_HUGE_PAGE_SIZE);
+    assert_true(hp_os_pages.commit(NULL, start, 16 * MIB));
+    const size_t before = count_mappings();
+    for (size_t offset = 0; offset < 16 * MIB; offset += 2 * hole)
+        hp_os_pages.decommit(NULL, start + offset, hole);
+    assert_true(count_mappings() <= before + 2);
+    hp_os_pages.release(NULL, start, 16 * MIB);
+}
+
 static void check_resize(const struct hp_allocator *from, size_t old_size, size_t new_size,
                          size_t alignment)
 {
@@ -222,6 +247,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(decommit_and_release_lower_the_resident_size),
         cmocka_unit_test(only_whole_huge_pages_of_a_chunk_are_huge),
+        cmocka_unit_test(holes_in_huge_pages_do_not_use_up_mappings),
         cmocka_unit_test(resize_keeps_contents_and_alignment_between_all_sizes),
         cmocka_unit_test(sizes_that_would_wrap_fail),
         cmocka_unit_test(a_cache_keeps_the_latest_pages_up_to_its_limit),

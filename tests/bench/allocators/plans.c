@@ -36,7 +36,9 @@
 /* All through `malloc` and `free`, as a program that knows nothing of its allocator calls them. */
 #define DROP_IN \
     {"drop-in", "malloc", {GLIBC_HUGE}, "../../../src/malloc/libheapproof-malloc.so", false}
-#define MALLOCS SUBJECTS(DROP_IN, FAST_GLIBC, PEER("mimalloc", "malloc-by-mimalloc", MIMALLOC_HUGE))
+#define MALLOCS                                                               \
+    SUBJECTS(DROP_IN, FAST_GLIBC, PEER("glibc, 4 KiB pages", "malloc", NULL), \
+             PEER("mimalloc", "malloc-by-mimalloc", MIMALLOC_HUGE))
 
 const struct plan plans[] = {
     {
