@@ -13,7 +13,8 @@ enum {
 };
 
 struct hp_arena {
-    alignas(CACHE_LINE) pthread_mutex_t lock;
+    alignas(CACHE_LINE) struct hp_region_owner owner; /* first, so its address is the arena's */
+    pthread_mutex_t lock;
     int saved_errno; /* of the thread that holds the lock */
     unsigned users;  /* under `roster_lock` */
     struct hp_heap heap;
@@ -55,7 +56,7 @@ static struct hp_arena *least_used(void)
         return best;
 
     struct hp_arena *arena = &arenas[count];
-    const struct hp_pages pages = hp_regions_pages(arena);
+    const struct hp_pages pages = hp_regions_pages(&arena->owner);
     pthread_mutex_init(&arena->lock, NULL);
     hp_heap_init(&arena->heap, &pages, NULL, &(struct hp_misuse_handler){arena, report});
     arena_count = count + 1;
@@ -101,12 +102,17 @@ size_t hp_arena_alloc_many(struct hp_arena *arena, size_t size, void **blocks, s
     return count;
 }
 
+static struct hp_arena *arena_of(const void *block)
+{
+    return (struct hp_arena *)hp_regions_owner(block);
+}
+
 void hp_arena_free_many(void *const *blocks, size_t count)
 {
     for (size_t first = 0, end; first < count; first = end) {
-        struct hp_arena *arena = hp_regions_owner(blocks[first]);
+        struct hp_arena *arena = arena_of(blocks[first]);
         end = arena_count == 1 ? count : first + 1;
-        while (end < count && hp_regions_owner(blocks[end]) == arena)
+        while (end < count && arena_of(blocks[end]) == arena)
             end++;
         hp_heap_free_many(enter(arena), blocks + first, end - first);
         leave(arena);
@@ -115,7 +121,7 @@ void hp_arena_free_many(void *const *blocks, size_t count)
 
 size_t hp_arena_usable_size(const void *block)
 {
-    struct hp_arena *arena = hp_regions_owner(block);
+    struct hp_arena *arena = arena_of(block);
     const size_t size = hp_heap_usable_size(enter(arena), block);
     leave(arena);
     return size;

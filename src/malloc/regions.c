@@ -11,14 +11,14 @@
 enum {
     FIRST_ALLOWANCE = 8 << 20,
     MAX_ALLOWANCE = 64 << 20,
-    /* A program that stays within so many regions pays for no huge page. */
+    /* An owner that stays within so many regions pays for no huge page. */
     SMALL_PAGED_REGIONS = 2,
     GROUPS = HP_HEAP_REGION_SIZE / HP_HEAP_GROUP_SIZE,
 };
 
 struct region {
     char *start;
-    void *owner;
+    struct hp_region_owner *owner;
     uint32_t committed, idle; /* a bit for each group */
     bool is_spare, is_purgeable;
     struct region *next_spare;     /* mapped, and in no heap */
@@ -32,7 +32,7 @@ static struct region regions[HP_REGION_MAP_SIZE];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct region *spares, *purgeables;
-static size_t mapped_regions, idle_bytes, purged_bytes;
+static size_t idle_bytes, purged_bytes;
 static size_t allowance = FIRST_ALLOWANCE;
 
 void hp_regions_lock(void)
@@ -50,7 +50,7 @@ static struct region *region_of(const void *address)
     return &regions[(uintptr_t)address / HP_HEAP_REGION_SIZE % HP_REGION_MAP_SIZE];
 }
 
-void *hp_regions_owner(const void *address)
+struct hp_region_owner *hp_regions_owner(const void *address)
 {
     return region_of(address)->owner;
 }
@@ -71,7 +71,6 @@ static void unmap(struct region *region)
     atomic_store_explicit(&hp_region_map[region - regions], 0, memory_order_relaxed);
     hp_os_pages.release(NULL, region->start, HP_HEAP_REGION_SIZE);
     *region = (struct region){0};
-    mapped_regions--;
 }
 
 static void decommit_idle(struct region *region)
@@ -148,24 +147,25 @@ static void map_spares(size_t size, void *owner)
         *region = (struct region){.start = start, .owner = owner};
         atomic_store_explicit(&hp_region_map[region - regions],
                               ~((uintptr_t)start / HP_HEAP_REGION_SIZE), memory_order_relaxed);
-        mapped_regions++;
         make_spare(region);
     }
 }
 
 /* Whatever is not a region holds a heap's books, and goes straight to the system. */
-static void *reserve(void *owner, size_t size, size_t alignment)
+static void *reserve(void *context, size_t size, size_t alignment)
 {
+    struct hp_region_owner *owner = context;
     if (size != HP_HEAP_REGION_SIZE)
         return hp_os_pages.reserve(NULL, size, alignment);
     hp_regions_lock();
     if (!spares)
-        map_spares(mapped_regions < SMALL_PAGED_REGIONS ? size : HP_HUGE_PAGE_SIZE, owner);
+        map_spares(owner->regions < SMALL_PAGED_REGIONS ? size : HP_HUGE_PAGE_SIZE, owner);
     struct region *region = spares;
     if (region) {
         spares = region->next_spare;
         region->is_spare = false;
         region->owner = owner;
+        owner->regions++;
     }
     hp_regions_unlock();
     return region ? region->start : NULL;
@@ -210,13 +210,14 @@ static void release(void *owner, void *start, size_t size)
         return;
     }
     hp_regions_lock();
+    region_of(start)->owner->regions--;
     make_spare(region_of(start));
     if (idle_bytes > allowance)
         purge();
     hp_regions_unlock();
 }
 
-struct hp_pages hp_regions_pages(void *owner)
+struct hp_pages hp_regions_pages(struct hp_region_owner *owner)
 {
     return (struct hp_pages){owner, reserve, commit, decommit, release};
 }

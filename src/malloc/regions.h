@@ -20,10 +20,15 @@ static inline bool hp_regions_hold(const void *address)
                                 memory_order_relaxed) == ~number;
 }
 
-/* The `owner` whose pages last reserved the region that holds `address`. */
-void *hp_regions_owner(const void *address);
+/* Starts as zeros. */
+struct hp_region_owner {
+    size_t regions;
+};
 
-struct hp_pages hp_regions_pages(void *owner);
+/* The owner whose pages last reserved the region that holds `address`. */
+struct hp_region_owner *hp_regions_owner(const void *address);
+
+struct hp_pages hp_regions_pages(struct hp_region_owner *owner);
 
 /* Returns all idle memory to the system, and says whether there was any. */
 bool hp_regions_purge(void);

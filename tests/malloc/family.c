@@ -1,9 +1,10 @@
 /* What a program may expect of glibc's malloc. The same tests run on glibc and on the drop-in. */
 #define _GNU_SOURCE
+#include "../programs/opaque.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,24 +12,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmocka.h>
-
-/* Through these the compiler sees no allocator, and so assumes nothing of the answers. */
-static void *(*volatile call_malloc)(size_t) = malloc;
-static void *(*volatile call_calloc)(size_t, size_t) = calloc;
-static void *(*volatile call_realloc)(void *, size_t) = realloc;
-static void *(*volatile call_reallocarray)(void *, size_t, size_t) = reallocarray;
-static void *(*volatile call_memalign)(size_t, size_t) = memalign;
-static void *(*volatile call_aligned_alloc)(size_t, size_t) = aligned_alloc;
-static int (*volatile call_posix_memalign)(void **, size_t, size_t) = posix_memalign;
-static void *(*volatile call_pvalloc)(size_t) = pvalloc;
-static void (*volatile call_free)(void *) = free;
 
 #define assert_fails(call, error)       \
     do {                                \

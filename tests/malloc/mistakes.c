@@ -1,21 +1,15 @@
 /* Makes the mistake that its argument names, for the drop-in to report. */
 #define _GNU_SOURCE
+#include "../programs/opaque.h"
+
 #include <dlfcn.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Through these the compiler and the linter see no allocator, and leave the mistakes in. */
-static void *(*volatile call_malloc)(size_t) = malloc;
-static void *(*volatile call_realloc)(void *, size_t) = realloc;
-static char *(*volatile call_strdup)(const char *) = strdup;
-static void (*volatile call_free)(void *) = free;
 
 static char *make_widget(size_t size)
 {
