@@ -23,6 +23,12 @@ struct hp_span {
     size_t grains;
 };
 
+/* Grains [from, to) of a chunk. */
+struct hp_range {
+    size_t from;
+    size_t to;
+};
+
 /* Each class has a LIFO list of at most `cap` blocks, and under it a run, [next, end), of touching
  * blocks that have no links yet. The fields are separate arrays so that a class indexes each. */
 struct hp_lists {
