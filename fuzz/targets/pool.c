@@ -93,7 +93,7 @@ static void walk_class(const struct hp_lists *lists, size_t k, struct hp_walk *w
         hp_walk_free(walk, block, size);
         length++;
     }
-    hp_walk_agree(walk, "the length of a list", lists->cap - lists->room[k], length);
+    hp_walk_agree(walk, "the length of a list", lists->cap[k] - lists->room[k], length);
     for (const struct hp_cell *block = lists->next[k]; block != lists->end[k]; block += k)
         hp_walk_free(walk, block, size);
 }

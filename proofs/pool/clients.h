@@ -56,7 +56,7 @@ static void client_writes(struct hp_lists *lists, struct hp_cell *cell,
 /* Following the real links ends, and meets a free block of class k at each step. */
 /*@ requires intact(lists) && is_class(k);
     assigns \nothing;
-    ensures lists_intact: \result == g_length[k] == lists->cap - lists->room[k];
+    ensures lists_intact: \result == g_length[k] == lists->cap[k] - lists->room[k];
 */
 static size_t client_walks(const struct hp_lists *lists, size_t k)
 {
@@ -82,7 +82,7 @@ static size_t client_walks(const struct hp_lists *lists, size_t k)
 */
 static struct hp_cell *client_keeps_two(struct hp_lists *lists, size_t k, struct hp_cell *old,
                                         size_t i, struct hp_cell *value)
-    /*@ ghost (size_t first, size_t grains) */
+/*@ ghost (size_t first, size_t grains) */
 {
     //@ ghost g_cell_of(first, grains, i);
     client_writes(lists, old + i, value) /*@ ghost (first + i) */;
@@ -146,7 +146,8 @@ static void client_merges(struct hp_lists *lists, size_t k,
     ensures in_bounds:     \forall integer c; \old(held(c) && g_owner.of[c] != G_MARKED) ==> held(c);
     ensures nothing_lost:  \old(owned(base, bitmap->grains, G_MARKED)) ==> vacant(base, bitmap->grains);
 */
-static void client_trims(struct hp_lists *lists, struct hp_bitmap *bitmap) /*@ ghost (size_t base) */
+static void client_trims(struct hp_lists *lists,
+                         struct hp_bitmap *bitmap) /*@ ghost (size_t base) */
 {
     const bool full = hp_bitmap_full(bitmap) /*@ ghost (base) */;
     //@ ghost if (full) g_release(lists, base, bitmap->grains);

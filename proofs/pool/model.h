@@ -1,12 +1,11 @@
 /* The ghost state of the pool's proof, and the predicates that its contracts are written in. */
 #include "bits.h"
+#include "clauses.h"
 
 #include <heapproof/core/pool_types.h>
 
 #define G_CELLS 0x10000000000UL /* the most cells that a pool holds at once: 8 TiB */
-#define G_CAP 0x100000UL        /* the largest cap on a list */
-
-#define NO_CELL ((struct hp_cell *)\null)
+#define G_CAP 0x2000000UL       /* the largest cap on a list */
 
 /* Who has a cell. Those on the list of class k have the owner k. */
 #define G_LIVE 0    /* the caller: it is in a live block, or was never handed in */
@@ -102,7 +101,7 @@ predicate books = runs_shaped && runs_whole && runs_own && lists_shaped && lists
 /* The real lists say what the books say. */
 /*@
 logic struct hp_cell *top(integer k, integer length) =
-  length == 0 ? NO_CELL : g_map.at[g_list[k].at[length - 1]];
+  length == 0 ? (struct hp_cell *)\null : g_map.at[g_list[k].at[length - 1]];
 
 predicate heads(struct hp_lists *lists) =
   \forall integer k; is_class(k) ==> lists->head[k] == top(k, g_length[k]);
@@ -115,8 +114,7 @@ predicate last_links =
   \forall integer k; is_class(k) && g_length[k] != 0 ==> g_map.at[g_list[k].at[0]]->link == \null;
 
 predicate rooms(struct hp_lists *lists) =
-  lists->cap <= G_CAP &&
-  \forall integer k; is_class(k) ==> lists->room[k] + g_length[k] == lists->cap;
+  \forall integer k; is_class(k) ==> lists->room[k] + g_length[k] == lists->cap[k] <= G_CAP;
 
 predicate spans(struct hp_cell *next, struct hp_cell *end, integer from, integer to) =
   end == next + (to - from) && (from < to ==> next == g_map.at[from]);
@@ -188,9 +186,6 @@ predicate kept{A, B, When} =
     \let cell = \at(g_map.at[c], When); \at(cell->link, B) == \at(cell->link, A);
 */
 
-#define WORDS(words, grains) ((words) + (0 .. ((grains) - 1) / 64))
-#define MIRRORS(bitmap, base) mirrors((bitmap)->words, base, (bitmap)->grains)
-
 /* Bitmaps. `base` is the number of the chunk's first cell. */
 /*@
 predicate bit(uint64_t *words, integer i) = has_bit(words[i / 64], i % 64);
@@ -215,23 +210,3 @@ predicate all_set(uint64_t *words, integer from, integer to) =
 predicate no_fit(uint64_t *words, integer grains, integer from, integer to, integer k) =
   \forall integer i; from <= i < to && i + k <= grains && placed(i, k) ==> !all_set(words, i, i + k);
 */
-
-/* What the contract of every call that hands cells to the caller promises. */
-#define HANDS_OUT(start, grains)                                                                \
-    ensures in_bounds : (grains) != 0 ==> in_chunk(g_block, grains) && start == g_map.at[g_block]; \
-    ensures no_overlap : \let first = g_block; \let n = grains; not_live{Pre}(first, n);        \
-    ensures nothing_lost : gained{Pre, Post}(g_block, grains)
-
-/* And that of every call that takes cells from the caller. */
-#define TAKES_IN(grains) \
-    ensures no_longer_live : not_live(g_block, grains); \
-    ensures nothing_lost : gained{Post, Pre}(g_block, grains)
-
-#define G_LIST(k) g_length[k], g_list[k], g_rank
-#define G_RUNS(k) g_next[k], g_end[k], g_blocks[k]
-
-/* What filing the reserve's scraps may change. */
-#define SETTLING                                                                              \
-    lists->head[1 .. HP_CLASSES], lists->room[1 .. HP_CLASSES], lists->next[HP_RESERVE],      \
-    \at(lists->next[HP_RESERVE], Pre)[0 .. \at(left(HP_RESERVE), Pre) - 1].link,              \
-    G_LIST(1 .. HP_CLASSES), g_next[HP_RESERVE], g_blocks[HP_RESERVE], g_owner, g_block

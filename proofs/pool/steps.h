@@ -1,11 +1,5 @@
 /* Ghost code: each function makes in the books the step that the C has just made in the pool. */
 
-/* One clause for each part of the books, so that each is a goal of its own. */
-#define BOOKS(keyword)                                                                     \
-    keyword runs_shaped : runs_shaped; keyword runs_whole : runs_whole;                    \
-    keyword no_overlap_runs : runs_own; keyword lists_shaped : lists_shaped;               \
-    keyword no_overlap_lists : lists_own; keyword nothing_lost_cells : all_found
-
 /*@ ghost
   /@ requires first + grains <= G_CELLS && owned(first, grains, from);
      assigns g_owner;

@@ -91,7 +91,8 @@ static inline void hp_bits_flip_word(uint64_t *words, size_t first, size_t last)
     assigns *WORDS(words, grains);
     ensures flipped: flipped{Pre, Post}(words, from, to);
 */
-static inline void hp_bits_flip(uint64_t *words, size_t from, size_t to) /*@ ghost (size_t grains) */
+static inline void hp_bits_flip(uint64_t *words, size_t from,
+                                size_t to) /*@ ghost (size_t grains) */
 {
     /*@ loop invariant \at(from, Pre) <= from < to;
         loop invariant flipped: flipped{Pre, Here}(words, \at(from, Pre), from);

@@ -10,15 +10,15 @@
 
 /*@ requires valid: layout && storage(lists) && cap <= G_CAP;
     assigns *lists, g_owner, g_length[0 .. HP_CLASSES], G_RUNS(0 .. HP_CLASSES);
-    ensures lists_intact: intact(lists) && lists->cap == cap;
+    ensures lists_intact: intact(lists);
     ensures empty:        owned(0, G_CELLS, G_LIVE) && \forall integer k; is_run(k) ==> !has(k);
 */
 static inline void hp_lists_init(struct hp_lists *lists, size_t cap)
 {
-    lists->cap = cap;
-    /*@ loop invariant k <= HP_CLASSES + 1 && lists->cap == cap;
-        loop invariant empty: \forall integer j; 0 <= j < k ==> lists->head[j] == \null &&
-          lists->next[j] == \null && lists->end[j] == \null && lists->room[j] == cap;
+    /*@ loop invariant k <= HP_CLASSES + 1;
+        loop invariant empty: \forall integer j; 0 <= j < k ==>
+          lists->head[j] == \null && lists->next[j] == \null && lists->end[j] == \null &&
+          lists->room[j] == cap && lists->cap[j] == cap;
         loop assigns k, *lists;
         loop variant HP_CLASSES + 1 - k; */
     for (size_t k = 0; k <= HP_CLASSES; k++) {
@@ -26,8 +26,22 @@ static inline void hp_lists_init(struct hp_lists *lists, size_t cap)
         lists->next[k] = NULL;
         lists->end[k] = NULL;
         lists->room[k] = cap;
+        lists->cap[k] = cap;
     }
     //@ ghost g_init(); g_check(lists);
+}
+
+/* Gives the empty list of class k a new cap. */
+/*@ requires lists_intact: intact(lists) && is_class(k);
+    requires empty:        g_length[k] == 0 && cap <= G_CAP;
+    assigns lists->room[k], lists->cap[k];
+    ensures lists_intact:  intact(lists) && lists->room[k] == cap;
+*/
+static inline void hp_lists_recap(struct hp_lists *lists, size_t k, size_t cap)
+{
+    lists->room[k] = cap;
+    lists->cap[k] = cap;
+    //@ ghost g_check(lists);
 }
 
 /* How many grains the next chunk should have, for class k in a pool that holds `held` grains. */

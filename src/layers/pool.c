@@ -35,10 +35,11 @@ bool hp_pool_init_with(struct hp_pool *pool, const struct hp_pool_options *optio
         return false;
     *pool = (struct hp_pool){
         .guarded = hp_guard_available() && !options->unguarded,
+        .list_cap = cap,
         .chunk_limit = limit,
         .oom = options->oom,
     };
-    hp_small_reset(pool, cap);
+    hp_small_reset(pool);
     return choose_upstreams(pool, options->upstream);
 }
 
@@ -51,7 +52,7 @@ void hp_pool_init(struct hp_pool *pool, const struct hp_allocator *upstream)
 void hp_pool_destroy(struct hp_pool *pool)
 {
     hp_first_level_free_all(&pool->first_level);
-    hp_small_reset(pool, pool->lists[pool->guarded].cap);
+    hp_small_reset(pool);
 }
 
 size_t hp_pool_trim(struct hp_pool *pool)

@@ -11,12 +11,15 @@ enum {
      * them since its last, so those frees pay for the pass. */
     RESCAN_SHARE = 32,
     /* The lists are merged before the pool grows if they hold half of it, or this share of it and
-     * DRAIN_SLACK grains. Less than DRAIN_FLOOR grains are not worth it. */
+     * the largest chunk's worth. Less than DRAIN_FLOOR grains are not worth it. */
     DRAIN_SHARE = 16,
-    DRAIN_SLACK = 16384,
     DRAIN_FLOOR = 2048,
     /* Runs never merge across chunks, and each has a header, so only a refusal makes a tiny one. */
     MIN_CHUNK_GRAINS = 128,
+    /* A run of fewer blocks than this did not repay the search for it. */
+    SHORT_RUN = 8,
+    /* How many times the least cap a cap may become. */
+    CAP_RANGE = 16,
     /* A batch grows by a block for each so many grains that the pool holds. */
     GRAINS_PER_BATCH_BLOCK = 4096,
 };
@@ -70,7 +73,7 @@ size_t hp_small_free_grains(const struct hp_pool *pool)
     const struct hp_lists *lists = &pool->lists[pool->guarded];
     size_t grains = pool->marked;
     for (size_t k = 0; k <= HP_CLASSES; k++)
-        grains += (lists->cap - lists->room[k]) * k + hp_run_grains(lists, k);
+        grains += (lists->cap[k] - lists->room[k]) * k + hp_run_grains(lists, k);
     return grains;
 }
 
@@ -78,7 +81,24 @@ static bool worth_draining(const struct hp_pool *pool)
 {
     const size_t idle = hp_small_free_grains(pool) - pool->marked;
     const size_t held = pool->chunks.grains;
-    return idle >= DRAIN_FLOOR && (idle >= held / 2 || idle >= held / DRAIN_SHARE + DRAIN_SLACK);
+    const size_t slack = pool->chunk_limit / HP_GRAIN;
+    return idle >= DRAIN_FLOOR && (idle >= held / 2 || idle >= held / DRAIN_SHARE + slack);
+}
+
+/* Blocks that come back from the bitmaps in short runs would have been cheaper to keep on their
+ * list, so its cap rises. A long run shows that merging pays, and lowers the cap again. */
+static inline void adapt_cap(struct hp_pool *pool, size_t k, size_t grains)
+{
+    struct hp_lists *lists = lists_of(pool);
+    if (lists->head[k] != NULL)
+        return;
+    const size_t blocks = (uint32_t)grains / (uint32_t)k;
+    size_t cap = lists->cap[k];
+    if (blocks >= SHORT_RUN)
+        cap = cap - pool->list_cap > blocks ? cap - blocks : pool->list_cap;
+    else if (cap + 2 * blocks <= CAP_RANGE * pool->list_cap)
+        cap += 2 * blocks;
+    hp_lists_recap(lists, k, cap);
 }
 
 /* Goes on with the pass of class k, and makes the next free run that fits the reserve. */
@@ -91,6 +111,7 @@ static inline bool search(struct hp_pool *pool, size_t k)
         if (run.grains != 0) {
             cursor->grain = (size_t)(run.start - bitmap->cells) + run.grains;
             pool->marked -= run.grains;
+            adapt_cap(pool, k, run.grains);
             hp_run_place(lists_of(pool), HP_RESERVE, run.start, run.grains);
             return true;
         }
@@ -190,10 +211,10 @@ void hp_small_trim(struct hp_pool *pool)
         rewind_all(pool);
 }
 
-void hp_small_reset(struct hp_pool *pool, size_t list_cap)
+void hp_small_reset(struct hp_pool *pool)
 {
     hp_chunks_release(&pool->chunks, true);
-    hp_lists_init(lists_of(pool), list_cap);
+    hp_lists_init(lists_of(pool), pool->list_cap);
     pool->marked = 0;
     rewind_all(pool);
 }

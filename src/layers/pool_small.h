@@ -14,6 +14,6 @@ size_t hp_small_free_grains(const struct hp_pool *pool);
 void hp_small_trim(struct hp_pool *pool);
 
 /* Returns every chunk, and leaves the pool with no small block, free or live. */
-void hp_small_reset(struct hp_pool *pool, size_t list_cap);
+void hp_small_reset(struct hp_pool *pool);
 
 #endif

@@ -22,7 +22,7 @@ struct hp_pool_options {
     const struct hp_allocator *upstream;
     struct hp_oom_handler oom;
     /* The blocks that a free list holds before frees start to merge: HP_POOL_LIST_CAP by default,
-     * and at most HP_POOL_MAX_LIST_CAP. */
+     * and at most HP_POOL_MAX_LIST_CAP. Where merging gains little, a list may hold 16 times that. */
     size_t list_cap;
     /* The bytes in each chunk of a large pool, and so the unit in which it is trimmed: whole pages,
      * from HP_POOL_MIN_CHUNK_LIMIT to the default, HP_POOL_CHUNK_LIMIT, which is a huge page. */
@@ -77,11 +77,17 @@ void hp_pool_free_miss(struct hp_pool *pool, void *block, size_t size);
 }
 #endif
 
+/* Leaving 0 to the library spares the inline path a test. */
+static inline bool hp_pool_is_inline(size_t size)
+{
+    return size != 0 && size <= HP_POOL_MAX_SMALL;
+}
+
 /* Returns NULL when no free run fits, the upstream refuses even one block, and the handler has
  * nothing more to free. Amortised constant time. A size of 0 gets a block of its own. */
 static inline void *hp_pool_alloc(struct hp_pool *pool, size_t size)
 {
-    if (HP_LIKELY(size != 0 && size <= HP_POOL_MAX_SMALL) &&
+    if (HP_LIKELY(hp_pool_is_inline(size)) &&
         HP_LIKELY(hp_lists_has(pool->lists, hp_class_of(size))))
         return hp_lists_take(pool->lists, hp_class_of(size));
     return hp_pool_alloc_slow(pool, size, 1);
@@ -92,7 +98,7 @@ static inline void hp_pool_free(struct hp_pool *pool, void *block, size_t size)
 {
     if (!HP_LIKELY(block != NULL))
         return;
-    if (!HP_LIKELY(size != 0 && size <= HP_POOL_MAX_SMALL))
+    if (!HP_LIKELY(hp_pool_is_inline(size)))
         hp_pool_free_slow(pool, block, size, 1);
     else if (!HP_LIKELY(hp_lists_give(pool->lists, hp_class_of(size), (struct hp_cell *)block)))
         hp_pool_free_miss(pool, block, size);

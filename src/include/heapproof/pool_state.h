@@ -47,6 +47,7 @@ struct hp_pool {
     bool guarded;
     size_t marked;    /* grains in the bitmaps */
     uint64_t spilled; /* grains that ever went there */
+    size_t list_cap;  /* the least cap of any list */
     size_t chunk_limit;
     struct hp_chunks chunks;
     struct hp_cursor cursors[HP_CLASSES + 1];

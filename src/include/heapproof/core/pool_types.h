@@ -29,14 +29,14 @@ struct hp_range {
     size_t to;
 };
 
-/* Each class has a LIFO list of at most `cap` blocks, and under it a run, [next, end), of touching
+/* Each class has a LIFO list of at most `cap[k]` blocks, and under it a run, [next, end), of touching
  * blocks that have no links yet. The fields are separate arrays so that a class indexes each. */
 struct hp_lists {
     struct hp_cell *head[HP_CLASSES + 1];
     struct hp_cell *next[HP_CLASSES + 1];
     struct hp_cell *end[HP_CLASSES + 1];
     size_t room[HP_CLASSES + 1]; /* `cap` less the length of the list */
-    size_t cap;
+    size_t cap[HP_CLASSES + 1];
 };
 
 /* A bit for each grain of a chunk, set when the grain is free and on no list and in no run. */
