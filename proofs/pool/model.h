@@ -1,5 +1,4 @@
 /* The ghost state of the pool's proof, and the predicates that its contracts are written in. */
-#include "bits.h"
 #include "clauses.h"
 
 #include <heapproof/core/pool_types.h>
@@ -188,6 +187,10 @@ predicate kept{A, B, When} =
 
 /* Bitmaps. `base` is the number of the chunk's first cell. */
 /*@
+predicate has_bit(integer word, integer i) = (word & (1 << i)) != 0;
+
+lemma no_bit_of_zero: \forall integer i; 0 <= i ==> !has_bit(0, i);
+
 predicate bit(uint64_t *words, integer i) = has_bit(words[i / 64], i % 64);
 
 predicate flipped{A, B}(uint64_t *words, integer from, integer to) =

@@ -3,9 +3,9 @@
 #ifndef HEAPPROOF_CORE_POOL_BITMAP_H
 #define HEAPPROOF_CORE_POOL_BITMAP_H
 
-#include <heapproof/core/pool_types.h>
+#include "pool_word.h"
 
-#define HP_WORD_BITS 64
+#include <heapproof/core/pool_types.h>
 
 /*@ requires range: 0 < grains <= G_CELLS;
     assigns \nothing;
@@ -14,63 +14,6 @@
 static inline size_t hp_bitmap_words(size_t grains)
 {
     return (grains - 1) / HP_WORD_BITS + 1;
-}
-
-/*@ assigns \nothing;
-    ensures inverted: \forall integer i; 0 <= i < HP_WORD_BITS ==>
-      (has_bit(\result, i) <==> !has_bit(word, i));
-*/
-static inline uint64_t hp_word_not(uint64_t word)
-{
-    return ~word;
-}
-
-/*@ assigns \nothing;
-    ensures either: \forall integer i; 0 <= i < HP_WORD_BITS ==>
-      (has_bit(\result, i) <==> (has_bit(a, i) ^^ has_bit(b, i)));
-*/
-static inline uint64_t hp_word_xor(uint64_t a, uint64_t b)
-{
-    return a ^ b;
-}
-
-/*@ requires range: count < HP_WORD_BITS;
-    assigns \nothing;
-    ensures shifted: \forall integer i; 0 <= i < HP_WORD_BITS ==>
-      (has_bit(\result, i) <==> i + count < HP_WORD_BITS && has_bit(word, i + count));
-*/
-static inline uint64_t hp_word_shift(uint64_t word, size_t count)
-{
-    return word >> count;
-}
-
-/* Inverts bits `first` to `last`. */
-/*@ requires range: first <= last < HP_WORD_BITS;
-    assigns \nothing;
-    ensures flipped: \forall integer i; 0 <= i < HP_WORD_BITS ==>
-      (has_bit(\result, i) <==> (first <= i <= last ^^ has_bit(word, i)));
-*/
-static inline uint64_t hp_word_flip(uint64_t word, size_t first, size_t last)
-{
-    const uint64_t ones = hp_word_not(0);
-    const uint64_t through_last = hp_word_shift(ones, HP_WORD_BITS - 1 - last);
-    const uint64_t below_first = hp_word_shift(hp_word_shift(ones, 1), HP_WORD_BITS - 1 - first);
-    return hp_word_xor(word, hp_word_xor(through_last, below_first));
-}
-
-/* The lowest bit from `first` up that equals `value`, or HP_WORD_BITS. */
-/*@ requires range: first < HP_WORD_BITS;
-    assigns \nothing;
-    ensures range:  first <= \result <= HP_WORD_BITS;
-    ensures found:  \result < HP_WORD_BITS ==> (has_bit(word, \result) <==> value != 0);
-    ensures lowest: \forall integer i; first <= i < \result ==> (has_bit(word, i) <==> value == 0);
-*/
-static inline size_t hp_word_find(uint64_t word, size_t first, bool value)
-{
-    const uint64_t matches = hp_word_shift(value ? word : hp_word_not(word), first);
-    /*@ assert \forall integer i; first <= i < HP_WORD_BITS ==>
-          (has_bit(matches, i - first) <==> (has_bit(word, i) <==> value != 0)); */
-    return matches == 0 ? HP_WORD_BITS : first + (size_t)__builtin_ctzll(matches);
 }
 
 /* Inverts the bits of grains `first` to `last`, which share a word. */

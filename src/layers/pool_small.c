@@ -11,7 +11,8 @@ enum {
      * them since its last, so those frees pay for the pass. */
     RESCAN_SHARE = 32,
     /* The lists are merged before the pool grows if they hold half of it, or this share of it and
-     * the largest chunk's worth. Less than DRAIN_FLOOR grains are not worth it. */
+     * the largest chunk's worth, or if the full ones alone would pay for a pass. Less than
+     * DRAIN_FLOOR grains are not worth it. */
     DRAIN_SHARE = 16,
     DRAIN_FLOOR = 2048,
     /* Runs never merge across chunks, and each has a header, so only a refusal makes a tiny one. */
@@ -82,7 +83,12 @@ static bool worth_draining(const struct hp_pool *pool)
     const size_t idle = hp_small_free_grains(pool) - pool->marked;
     const size_t held = pool->chunks.grains;
     const size_t slack = pool->chunk_limit / HP_GRAIN;
-    return idle >= DRAIN_FLOOR && (idle >= held / 2 || idle >= held / DRAIN_SHARE + slack);
+    const struct hp_lists *lists = &pool->lists[pool->guarded];
+    size_t overflowed = 0;
+    for (size_t k = 1; k <= HP_CLASSES; k++)
+        overflowed += lists->room[k] == 0 ? lists->cap[k] * k : 0;
+    return idle >= DRAIN_FLOOR && (idle >= held / 2 || idle >= held / DRAIN_SHARE + slack ||
+                                   overflowed >= held / RESCAN_SHARE);
 }
 
 /* Blocks that come back from the bitmaps in short runs would have been cheaper to keep on their

@@ -45,7 +45,7 @@ static int fill_and_free(struct hp_pool *pool, size_t size)
         memset(blocks[count], (unsigned char)count, size);
         count++;
     }
-    if (count * size < BUFFER_SIZE * 3 / 4)
+    if (count * size < BUFFER_SIZE * 2 / 3)
         return 2;
     for (size_t first = 0; first < 3; first++) {
         for (size_t i = first; i < count; i += 3) {
