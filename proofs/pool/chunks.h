@@ -111,7 +111,7 @@ predicate mapped(struct hp_cell *cells, integer base, integer grains, integer en
            !(base <= c < base + grains) && \at(held(c), Pre); @/
   }
 
-  // Once a wholly free chunk has gone, the core refers to none of its cells.
+  // Once a wholly free chunk has gone, the core touches none of its cells.
   /@ requires intact(lists) && whole_chunk(base, grains) && owned(base, grains, G_MARKED);
      assigns g_map, g_owner, g_block;
      ensures lists_intact: intact(lists);
