@@ -144,7 +144,7 @@ static struct hp_bin *open_bin(size_t block_size)
 {
     if (!has_cache())
         return NULL;
-    struct hp_bin *bin = &hp_this_cache->bins[block_size / HP_HEAP_GRANULE];
+    struct hp_bin *bin = hp_cache_bin(hp_this_cache, block_size);
     if (!bin->bottom) {
         set_capacity(bin, FIRST_BIN_BYTES / block_size);
         bin->batch = FIRST_BATCH;

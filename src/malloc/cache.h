@@ -9,12 +9,15 @@
 #include "next.h"
 #include "regions.h"
 
+#include <stdalign.h>
+
 #define HP_LIKELY(condition) __builtin_expect((condition) != 0, 1)
 
 typedef uint64_t __attribute__((may_alias)) hp_mark;
 
 struct hp_bin {
-    void **top, **bottom, **limit;
+    alignas(HP_HEAP_GRANULE) void **top;
+    void **bottom, **limit;
     uint32_t batch;   /* how many blocks the next refill takes */
     uint32_t spilled; /* how many it has had no room for since the last refill */
 };
@@ -35,11 +38,20 @@ static inline hp_mark hp_cache_mark_for(uint64_t secret, const void *block)
     return secret ^ (uintptr_t)block;
 }
 
+/* Scales the size in one step. Dividing it first would lengthen the wait between a free and the
+ * next malloc. */
+static inline struct hp_bin *hp_cache_bin(struct hp_cache *cache, size_t block_size)
+{
+    _Static_assert(sizeof(struct hp_bin) % HP_HEAP_GRANULE == 0, "the scale is whole");
+    return (struct hp_bin *)((char *)cache->bins +
+                             block_size * (sizeof(struct hp_bin) / HP_HEAP_GRANULE));
+}
+
 /* For `size` <= HP_HEAP_MAX_SMALL. Returns NULL when `hp_cache_alloc` must do it. */
 static inline void *hp_cache_try_alloc(size_t size)
 {
     struct hp_cache *cache = hp_this_cache;
-    struct hp_bin *bin = &cache->bins[hp_heap_block_size_for(size) / HP_HEAP_GRANULE];
+    struct hp_bin *bin = hp_cache_bin(cache, hp_heap_block_size_for(size));
     void **top = bin->top;
     if (!HP_LIKELY(top != bin->bottom))
         return NULL;
@@ -58,7 +70,7 @@ static inline bool hp_cache_try_free(void *block)
     if (!HP_LIKELY(block_size != 0))
         return false;
     struct hp_cache *cache = hp_this_cache;
-    struct hp_bin *bin = &cache->bins[block_size / HP_HEAP_GRANULE];
+    struct hp_bin *bin = hp_cache_bin(cache, block_size);
     void **top = bin->top;
     const hp_mark mark = hp_cache_mark_for(cache->secret, block);
     if (!HP_LIKELY(top != bin->limit && *(hp_mark *)block != mark))
