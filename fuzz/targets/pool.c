@@ -147,7 +147,7 @@ static void pool_walk(void *heap, struct hp_walk *walk)
         marked += walk_chunk(chunk, walk);
         grains += chunk->bitmap.grains;
     }
-    hp_walk_agree(walk, "the grains in the bitmaps", pool->marked, marked);
+    hp_walk_agree(walk, "the grains in the bitmaps", pool->spilled - pool->unmarked, marked);
     hp_walk_agree(walk, "the grains in the chunks", pool->chunks.grains, grains);
     if (pool->chunks.table != NULL)
         hp_walk_overhead(walk, (const void *)pool->chunks.table,

@@ -29,18 +29,37 @@ static size_t table_size(size_t buckets)
     return buckets * sizeof(struct hp_chunk *);
 }
 
+/* A chunk of order n is filed under the window of 2^n bytes in which it starts, so it is found from
+ * that window or the next. There are at most 16 orders. */
+struct hp_chunk *hp_chunks_find(struct hp_chunks *chunks, const struct hp_cell *cell)
+{
+    const uintptr_t address = (uintptr_t)cell;
+    for (uint32_t order = chunks->top_order; order != 0; order--) {
+        if ((chunks->orders >> order & 1U) == 0)
+            continue;
+        struct hp_chunk *chunk = hp_chunks_probe(chunks, address >> order, address);
+        if (chunk == NULL)
+            chunk = hp_chunks_probe(chunks, (address >> order) - 1, address);
+        if (chunk != NULL)
+            return chunk;
+    }
+    return NULL;
+}
+
 static void file(struct hp_chunks *chunks, struct hp_chunk *chunk)
 {
-    const int order = 32 - __builtin_clz((uint32_t)chunk->size - 1);
+    const uint32_t order = 32 - (uint32_t)__builtin_clz((uint32_t)chunk->size - 1);
     struct hp_chunk **bucket = hp_chunks_bucket(chunks, (uintptr_t)chunk->block >> order);
     chunk->same_bucket = *bucket;
     *bucket = chunk;
     chunks->orders |= (uint32_t)1 << order;
+    if (order > chunks->top_order)
+        chunks->top_order = order;
 }
 
 static void refile_all(struct hp_chunks *chunks)
 {
-    chunks->orders = 0;
+    chunks->orders = chunks->top_order = 0;
     for (size_t window = 0; window <= chunks->mask; window++)
         *hp_chunks_bucket(chunks, window) = NULL;
     for (struct hp_chunk *chunk = chunks->oldest; chunk != NULL; chunk = chunk->newer)

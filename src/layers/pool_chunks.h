@@ -40,22 +40,13 @@ static inline struct hp_chunk *hp_chunks_probe(struct hp_chunks *chunks, uintptr
     return chunk;
 }
 
-/* A chunk of order n is filed under the window of 2^n bytes in which it starts, so it is found from
- * that window or the next. Most addresses lie in the largest chunks, which are tried first.
- * Returns NULL for an address in no chunk. */
-static inline struct hp_chunk *hp_chunks_find(struct hp_chunks *chunks, const struct hp_cell *cell)
+/* Returns NULL for an address in no chunk. */
+struct hp_chunk *hp_chunks_find(struct hp_chunks *chunks, const struct hp_cell *cell);
+
+/* The one probe that finds most cells: those in the largest chunks, if these are aligned. */
+static inline struct hp_chunk *hp_chunks_guess(struct hp_chunks *chunks, const struct hp_cell *cell)
 {
-    const uintptr_t address = (uintptr_t)cell;
-    for (uint32_t orders = chunks->orders; orders != 0;) {
-        const int order = 31 - __builtin_clz(orders);
-        struct hp_chunk *chunk = hp_chunks_probe(chunks, address >> order, address);
-        if (!HP_LIKELY(chunk != NULL))
-            chunk = hp_chunks_probe(chunks, (address >> order) - 1, address);
-        if (HP_LIKELY(chunk != NULL))
-            return chunk;
-        orders ^= (uint32_t)1 << order;
-    }
-    return NULL;
+    return hp_chunks_probe(chunks, (uintptr_t)cell >> chunks->top_order, (uintptr_t)cell);
 }
 
 #endif

@@ -30,16 +30,30 @@ static struct hp_lists *lists_of(struct hp_pool *pool)
     return &pool->lists[pool->guarded];
 }
 
-static inline void spill(struct hp_pool *pool, struct hp_span span)
+/* Out of line, so that the usual case saves no registers. */
+__attribute__((noinline)) static void find_and_mark(struct hp_pool *pool, struct hp_span span)
 {
-    if (span.grains == 0)
-        return;
     const struct hp_chunk *chunk = hp_chunks_find(&pool->chunks, span.start);
     if (chunk == NULL)
         __builtin_trap(); /* the caller freed a block that is not this pool's */
     hp_bitmap_put(&chunk->bitmap, span.start, span.grains);
-    pool->marked += span.grains;
+}
+
+static inline void spill(struct hp_pool *pool, struct hp_span span)
+{
+    if (span.grains == 0)
+        return;
     pool->spilled += span.grains;
+    const struct hp_chunk *chunk = hp_chunks_guess(&pool->chunks, span.start);
+    if (HP_LIKELY(chunk != NULL))
+        hp_bitmap_put(&chunk->bitmap, span.start, span.grains);
+    else
+        find_and_mark(pool, span);
+}
+
+static size_t marked(const struct hp_pool *pool)
+{
+    return (size_t)(pool->spilled - pool->unmarked);
 }
 
 /* Past the cap, the block starts a new run, which the frees of its neighbours then join inline. */
@@ -72,7 +86,7 @@ static void drain(struct hp_pool *pool)
 size_t hp_small_free_grains(const struct hp_pool *pool)
 {
     const struct hp_lists *lists = &pool->lists[pool->guarded];
-    size_t grains = pool->marked;
+    size_t grains = marked(pool);
     for (size_t k = 0; k <= HP_CLASSES; k++)
         grains += (lists->cap[k] - lists->room[k]) * k + hp_run_grains(lists, k);
     return grains;
@@ -80,7 +94,7 @@ size_t hp_small_free_grains(const struct hp_pool *pool)
 
 static bool worth_draining(const struct hp_pool *pool)
 {
-    const size_t idle = hp_small_free_grains(pool) - pool->marked;
+    const size_t idle = hp_small_free_grains(pool) - marked(pool);
     const size_t held = pool->chunks.grains;
     const size_t slack = pool->chunk_limit / HP_GRAIN;
     const struct hp_lists *lists = &pool->lists[pool->guarded];
@@ -116,7 +130,7 @@ static inline bool search(struct hp_pool *pool, size_t k)
         const struct hp_span run = hp_bitmap_take(bitmap, cursor->grain, k);
         if (run.grains != 0) {
             cursor->grain = (size_t)(run.start - bitmap->cells) + run.grains;
-            pool->marked -= run.grains;
+            pool->unmarked += run.grains;
             adapt_cap(pool, k, run.grains);
             hp_run_place(lists_of(pool), HP_RESERVE, run.start, run.grains);
             return true;
@@ -212,7 +226,7 @@ void hp_small_trim(struct hp_pool *pool)
 {
     drain(pool);
     const size_t released = hp_chunks_release(&pool->chunks, false);
-    pool->marked -= released;
+    pool->unmarked += released;
     if (released != 0)
         rewind_all(pool);
 }
@@ -221,14 +235,14 @@ void hp_small_reset(struct hp_pool *pool)
 {
     hp_chunks_release(&pool->chunks, true);
     hp_lists_init(lists_of(pool), pool->list_cap);
-    pool->marked = 0;
+    pool->unmarked = pool->spilled;
     rewind_all(pool);
 }
 
 /* The inline path's way in. It skips the routing, which a small block does not need. */
 __attribute__((flatten)) void hp_pool_free_miss(struct hp_pool *pool, void *block, size_t size)
 {
-    if (HP_LIKELY(!pool->guarded))
+    if (HP_LIKELY(!pool->guarded && hp_pool_is_inline(size)))
         overflow(pool, block, hp_class_of(size));
     else
         hp_pool_free_slow(pool, block, size, 1);

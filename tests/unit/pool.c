@@ -224,16 +224,37 @@ static void a_change_of_size_reuses_the_memory(void **state)
     }
 }
 
+/* Frees every second block of a chain. */
+static void punch_holes(struct hp_pool *pool, void **kept, size_t size)
+{
+    for (; kept != NULL && *kept != NULL; kept = (void **)*kept) {
+        void **hole = (void **)*kept;
+        *kept = *hole;
+        hp_pool_free(pool, (void *)hole, size);
+    }
+}
+
+static void a_cap_rises_on_scattered_frees_and_falls_on_merged_ones(void **state)
+{
+    (void)state;
+    struct rig rig;
+    struct hp_pool *pool = start(&rig, SIZE_MAX, 16, 16 * KIB);
+    const size_t *cap = &pool->lists[0].cap[hp_class_of(24)];
+    punch_holes(pool, chain(pool, 24, 4000), 24);
+    chain(pool, 24, 2500);
+    assert_in_range(*cap, 15 * 16, 16 * 16);
+    unchain(pool, chain(pool, 24, 4000), 24);
+    chain(pool, 24, 2000);
+    assert_int_equal(*cap, 16);
+    finish(&rig);
+}
+
 static void holes_that_one_class_passed_over_still_serve_another(void **state)
 {
     (void)state;
     struct rig rig;
     struct hp_pool *pool = start(&rig, SIZE_MAX, 16, 16 * KIB);
-    for (void **kept = chain(pool, 24, 40000); kept != NULL; kept = (void **)*kept) {
-        void **hole = (void **)*kept;
-        *kept = *hole;
-        hp_pool_free(pool, (void *)hole, 24);
-    }
+    punch_holes(pool, chain(pool, 24, 40000), 24);
     chain(pool, 128, 1000);
     const size_t held = rig.held;
     chain(pool, 24, 19000);
@@ -303,6 +324,23 @@ static void trim_lowers_the_resident_size(void **state)
     hp_pool_free(&pool, survivor, 64);
     assert_int_equal(hp_pool_trim(&pool), HP_POOL_CHUNK_LIMIT);
     assert_int_equal(hp_pool_stats(&pool).held, 0);
+}
+
+static void a_large_pool_takes_whole_huge_pages_by_default(void **state)
+{
+    (void)state;
+    struct hp_pool pool;
+    hp_pool_init(&pool, NULL);
+    if (pool.guarded)
+        skip();
+    chain(&pool, 64, MIB / 64);
+    const size_t held = hp_pool_stats(&pool).held;
+    uintptr_t block = 0;
+    while (hp_pool_stats(&pool).held == held)
+        block = (uintptr_t)hp_pool_alloc(&pool, 64);
+    assert_int_equal(hp_pool_stats(&pool).held - held, HP_HUGE_PAGE_SIZE);
+    assert_in_range(block % HP_HUGE_PAGE_SIZE, 32 * KIB - 1024, 40 * KIB); /* past the bitmap */
+    hp_pool_destroy(&pool);
 }
 
 static void a_tiny_pool_costs_kilobytes_and_can_be_moved(void **state)
@@ -412,10 +450,12 @@ int main(void)
         cmocka_unit_test(freed_blocks_merge_before_a_request_fails),
         cmocka_unit_test(free_chunks_make_way_for_a_large_block),
         cmocka_unit_test(a_change_of_size_reuses_the_memory),
+        cmocka_unit_test(a_cap_rises_on_scattered_frees_and_falls_on_merged_ones),
         cmocka_unit_test(holes_that_one_class_passed_over_still_serve_another),
         cmocka_unit_test(the_handler_may_free_into_the_pool),
         cmocka_unit_test(resize_runs_the_handler_and_fails_cleanly),
         cmocka_unit_test(trim_lowers_the_resident_size),
+        cmocka_unit_test(a_large_pool_takes_whole_huge_pages_by_default),
         cmocka_unit_test(a_tiny_pool_costs_kilobytes_and_can_be_moved),
         cmocka_unit_test(random_use_keeps_contents_and_books),
         cmocka_unit_test(any_one_refusal_is_survived),

@@ -84,7 +84,8 @@ static inline bool hp_pool_is_inline(size_t size)
 }
 
 /* Returns NULL when no free run fits, the upstream refuses even one block, and the handler has
- * nothing more to free. Amortised constant time. A size of 0 gets a block of its own. */
+ * nothing more to free. A size of 0 gets a block of its own. Amortised constant time, except that
+ * each refusal by the upstream may cost a pass over the bitmaps. */
 static inline void *hp_pool_alloc(struct hp_pool *pool, size_t size)
 {
     if (HP_LIKELY(hp_pool_is_inline(size)) &&

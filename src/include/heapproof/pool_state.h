@@ -15,6 +15,7 @@ struct hp_chunks {
     struct hp_chunk **table; /* NULL while `own_table` serves */
     size_t mask;             /* buckets less one */
     uint32_t orders;         /* bit n: some chunk has at most 2^n bytes, and over half of that */
+    uint32_t top_order;
     struct hp_chunk *oldest;
     struct hp_chunk *newest;
     size_t count;
@@ -45,9 +46,9 @@ struct hp_pool {
      * lists[1], so that every call reaches the library however the caller was compiled. */
     struct hp_lists lists[2];
     bool guarded;
-    size_t marked;    /* grains in the bitmaps */
-    uint64_t spilled; /* grains that ever went there */
-    size_t list_cap;  /* the least cap of any list */
+    uint64_t spilled;  /* grains that ever went into the bitmaps */
+    uint64_t unmarked; /* and that ever came out */
+    size_t list_cap;   /* the least cap of any list */
     size_t chunk_limit;
     struct hp_chunks chunks;
     struct hp_cursor cursors[HP_CLASSES + 1];
