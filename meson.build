@@ -13,6 +13,13 @@ add_project_arguments(
   language: 'c')
 
 subdir('src')
+subdir('fuzz')
+
+# Declared here, so that it lands at the top of the build tree.
+heapproof = executable('heapproof', command_sources, c_args: command_arguments,
+  dependencies: [harness_dep, dependency('jansson')], install: true)
+meson.override_find_program('heapproof', heapproof)
+
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')
 endif

@@ -1,7 +1,7 @@
 /* The adapter interface: how an allocator presents itself to the harness.
  *
- * Define one `const struct hp_target hp_target`. Only `name`, `alloc` and `free` are required.
- * The harness uses what is filled in and checks what is promised, and nothing else. */
+ * Define one `const struct hp_target hp_target`. Only `name` and the calls to allocate and free are
+ * required. The harness uses what is filled in and checks what is promised, and nothing else. */
 #ifndef HEAPPROOF_ADAPTER_H
 #define HEAPPROOF_ADAPTER_H
 
@@ -81,6 +81,10 @@ struct hp_malloc_family {
 struct hp_target {
     const char *name;
 
+    /* Runs once, first, on a copy of this structure, which it may complete. Returns NULL, or why
+     * the target cannot run. */
+    const char *(*setup)(struct hp_target *target);
+
     /* The heap. `init` makes a new one in `heap_size` bytes that the harness provides, and may
      * return false if the host refuses. Without `init` the heap is the process's own, and the
      * harness gets a new one by starting a new process. */
@@ -112,6 +116,7 @@ struct hp_target {
     bool calls_oom;    /* and only once `host->oom` has returned false */
     bool returns_idle; /* with all freed and trimmed, it holds at most `idle_bytes` of the host's */
     size_t idle_bytes;
+    bool keeps_freed;       /* as an arena does, so that `bounded_growth` is not checked */
     bool reads_live_blocks; /* turns inverted poisoning off */
 
     /* `lists_intact`: a walker, a self-check that returns NULL or what is wrong, or both. */

@@ -1,0 +1,14 @@
+/* The commands. Each takes its own name as argv[0], and returns an `enum hp_exit`. */
+#ifndef HP_CLI_COMMANDS_H
+#define HP_CLI_COMMANDS_H
+
+#define HP_DEFAULT_OUT "heapproof-out"
+
+int hp_cli_fuzz(int argc, char **argv);
+int hp_cli_replay(int argc, char **argv);
+int hp_cli_minimize(int argc, char **argv);
+int hp_cli_merge(int argc, char **argv);
+int hp_cli_show(int argc, char **argv);
+int hp_cli_list(int argc, char **argv);
+
+#endif

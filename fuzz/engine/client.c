@@ -1,0 +1,44 @@
+/* Has the fork server run traces, and watches the worker meanwhile. */
+#include "engine/server.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+void hp_channel_open(int ends[2])
+{
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        hp_die("cannot make a channel to the target: %s", strerror(errno));
+}
+
+void hp_channel_say(int channel, enum hp_word word)
+{
+    /* If the other end is gone, the next read says so. */
+    send(channel, &(char){(char)word}, 1, MSG_NOSIGNAL);
+}
+
+int hp_client_hear(const struct hp_client *client, int timeout_ms)
+{
+    if (poll(&(struct pollfd){.fd = client->channel, .events = POLLIN}, 1, timeout_ms) <= 0)
+        return -1;
+    char word = 0;
+    return read(client->channel, &word, 1) == 1 ? word : 0;
+}
+
+enum hp_outcome hp_client_run(struct hp_client *client)
+{
+    struct hp_watch watch = {0};
+    hp_channel_say(client->channel, client->has_worker ? HP_WORD_MORE : HP_WORD_NEW);
+    int word = hp_client_hear(client, HP_WATCH_MS);
+    /* A worker that was killed as it finished still has its end to report. */
+    while (word < 0 || (word == HP_WORD_READY && watch.alarm != HP_ALARM_NONE)) {
+        hp_watch_look(&watch, client->board, HP_WATCH_MS);
+        word = hp_client_hear(client, HP_WATCH_MS);
+    }
+    client->has_worker = word == HP_WORD_READY;
+    if (word == HP_WORD_ENDED)
+        return hp_watch_conclude(&watch, client->board, client->board->status);
+    return client->has_worker ? HP_OUTCOME_CLEAN : HP_OUTCOME_TROUBLE;
+}

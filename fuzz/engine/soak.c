@@ -1,0 +1,99 @@
+/* Runs operations round after round, freeing all in between, to see whether memory levels off:
+ * bounded_growth. */
+#include "engine/executor.h"
+#include "engine/process.h"
+#include "model/growth.h"
+#include "model/poison.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    FULL_PATIENCE = 1 << 23,
+    FULL_BUDGET = 1 << 28,
+    QUARANTINED_BLOCKS = 4096, /* as many as a cache may hold, whatever their size */
+    CLEAN_ROUNDS = 16,
+    FAILING_ROUNDS = 64,
+};
+
+struct soak {
+    struct hp_executor *executor;
+    size_t begin;
+    size_t end;
+    uint64_t rounds;
+    uint64_t clean_rounds;   /* from the first, in which no sane request failed */
+    uint64_t failing_rounds; /* up to the latest, in each of which one did */
+};
+
+/* A heap of fixed size cannot grow: it runs out. */
+static void run_round(struct soak *soak)
+{
+    struct hp_executor *executor = soak->executor;
+    const uint64_t unexcused = executor->record.unexcused;
+    hp_executor_expand(executor, soak->begin, soak->end);
+    hp_executor_settle(executor);
+    const bool failed = executor->record.unexcused > unexcused;
+    soak->clean_rounds += !failed && soak->clean_rounds == soak->rounds;
+    soak->failing_rounds = failed ? soak->failing_rounds + 1 : 0;
+    soak->rounds++;
+    if (soak->clean_rounds >= CLEAN_ROUNDS && soak->failing_rounds == FAILING_ROUNDS)
+        HP_FAIL(executor->model.verdict, HP_BOUNDED_GROWTH,
+                "memory ran out for good after %" PRIu64 " rounds that each freed all they took",
+                soak->clean_rounds);
+}
+
+static struct hp_growth first_round(struct soak *soak)
+{
+    struct hp_executor *executor = soak->executor;
+    const struct hp_board *board = executor->board;
+    const struct hp_soak_limits limits = board->soak;
+    const uint64_t effort = board->effort;
+    const uint64_t bytes = board->verdict.tally.block_bytes;
+    run_round(soak);
+    const uint64_t cost = board->effort - effort;
+    const uint64_t large_blocks =
+        (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
+    return (struct hp_growth){
+        .floor = board->settings.growth_floor,
+        .patience = (limits.patience ? limits.patience : FULL_PATIENCE) / cost,
+        .budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost,
+        .least_rounds = QUARANTINED_BLOCKS / (large_blocks + 1),
+        /* ASan's shadow stays resident for every address that was ever used. */
+        .decisive_gauges = hp_has_asan() ? HP_GAUGE_RESIDENT : HP_GAUGES,
+    };
+}
+
+static void report(const struct soak *soak, const struct hp_growth *growth)
+{
+    const uint64_t grown = growth->marks[growth->count - 1].bytes[growth->gauge] -
+                           growth->marks[0].bytes[growth->gauge];
+    HP_FAIL(soak->executor->model.verdict, HP_BOUNDED_GROWTH,
+            "%s memory grew steadily by %" PRIu64 " MiB in %" PRIu64
+            " rounds that each freed all they took: %" PRIu64 " bytes a round",
+            growth->gauge == HP_GAUGE_MAPPED ? "mapped" : "resident", grown >> 20, soak->rounds,
+            grown / soak->rounds);
+}
+
+void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
+{
+    struct soak soak = {.executor = executor, .begin = begin, .end = end};
+    executor->soaking = true;
+    executor->model.fill.bonus = 0; /* which would make the first rounds look larger */
+    struct hp_growth growth = first_round(&soak);
+    enum hp_trend trend = executor->target.keeps_freed ? HP_TREND_HARMLESS : HP_TREND_UNKNOWN;
+    while (trend == HP_TREND_UNKNOWN) {
+        while (soak.rounds < hp_growth_next(&growth) ||
+               (soak.clean_rounds >= CLEAN_ROUNDS && soak.failing_rounds))
+            run_round(&soak);
+        const struct hp_vitals vitals = hp_process_vitals(getpid());
+        const size_t held = executor->model.upstream.held;
+        trend = hp_growth_mark(
+            &growth, (struct hp_mark){soak.rounds, {vitals.mapped + held, vitals.resident}});
+        if (trend == HP_TREND_UNKNOWN &&
+            (executor->board->stop || vitals.resident > executor->board->settings.memory_limit / 2))
+            trend = HP_TREND_HARMLESS;
+    }
+    if (trend == HP_TREND_LEAKING)
+        report(&soak, &growth);
+    executor->soaking = false;
+}

@@ -1,0 +1,195 @@
+/* The binary form of a trace. Every number here is part of the stored format. */
+#include "trace/binary.h"
+
+#include "base/bits.h"
+#include "base/die.h"
+
+#include <heapproof/misuse.h>
+
+#include <endian.h>
+#include <string.h>
+
+struct record {
+    uint8_t code;
+    uint8_t name;
+    uint8_t pick;
+    uint8_t seed;
+    uint16_t count;  /* less one */
+    uint16_t spread; /* 12 bits of mantissa below 4 bits of exponent */
+    uint64_t size;
+    uint64_t arg;
+};
+_Static_assert(sizeof(struct record) == HP_OP_BYTES, "a record has no padding");
+
+enum {
+    MANTISSA_BITS = 12,
+    MAX_STRIDE = 16, /* of `every`, which passes over the blocks that it leaves */
+    SWITCH_WORK = 64,
+    MAPPING_WORK = 256,
+    MAPPED_FROM = 1 << 16,
+    FILLED_UP_TO = 1 << 14,
+    BYTES_PER_WORK = 256,
+    MAPPED_BYTES_PER_WORK = 1 << 12,
+    INPUT_BYTES = 1 << 28,
+    GIANT_BYTES = INPUT_BYTES / 32,
+};
+
+#define UNMAPPABLE HP_BIT(47)
+
+static struct hp_op decode(const struct record *record)
+{
+    /* Only the engine starts a soak, since it alone knows how much time there is for one. */
+    const bool known = record->code < HP_OP_CODES && record->code != HP_OP_SOAK;
+    struct hp_op op = {.code = known ? record->code : HP_OP_NONE, .count = 1};
+    const enum hp_role role = hp_op_role(&op);
+    const uint64_t size = le64toh(record->size);
+    if (hp_op_kinds[op.code].arg != HP_ARG_NONE)
+        op.arg = le64toh(record->arg);
+    if (op.code == HP_OP_ALLOC && !hp_is_power_of_two(op.arg))
+        op.arg = 0;
+    if (role != HP_ROLE_NONE) {
+        op.name = op.from = record->name;
+        op.count = le16toh(record->count) + 1U;
+        op.pick = role == HP_ROLE_MAKES ? HP_PICK_ALL : record->pick % HP_PICKS;
+    }
+    if (hp_op_has_size(&op)) {
+        const uint32_t spread = le16toh(record->spread);
+        const uint64_t wide = spread % HP_BIT(MANTISSA_BITS) << (spread >> MANTISSA_BITS);
+        op.size = size;
+        op.spread = (uint32_t)HP_MIN(wide, UINT64_MAX - size);
+    }
+    /* A resize or an offer of a whole group would have no bound on its work. */
+    if ((role == HP_ROLE_RESIZES || role == HP_ROLE_MARKS) &&
+        (op.pick == HP_PICK_ALL || op.pick == HP_PICK_EVERY))
+        op.pick = HP_PICK_NEWEST;
+    if (role == HP_ROLE_ENDS && op.pick == HP_PICK_ALL)
+        op.count = 1;
+    if (op.pick == HP_PICK_EVERY)
+        op.count = HP_MIN(op.count, MAX_STRIDE);
+    if (op.spread || op.pick == HP_PICK_RANDOM)
+        op.seed = record->seed;
+    if (op.code == HP_OP_REFUSE)
+        op.size = size;
+    if (op.code == HP_OP_REPEAT)
+        op.size = HP_MAX(size, 1);
+    if (op.code == HP_OP_THREAD || op.code == HP_OP_EXIT)
+        op.size = size % HP_THREADS;
+    if (op.code == HP_OP_MISUSE) {
+        op.size = size % 256; /* kinds that are not assigned yet do nothing */
+        op.pick = HP_PICK_NEWEST;
+        op.count = 1;
+        op.seed = 0;
+    }
+    return op.code == HP_OP_MISUSE && op.size >= HP_MISUSE_KINDS ? (struct hp_op){.count = 1} : op;
+}
+
+void hp_binary_decode(struct hp_trace *trace, const uint8_t *bytes, size_t size)
+{
+    trace->length = 0;
+    for (size_t i = 0; i < HP_MIN(size / HP_OP_BYTES, HP_INPUT_WORK); i++) {
+        struct record record;
+        memcpy(&record, bytes + i * HP_OP_BYTES, sizeof record);
+        const struct hp_op op = decode(&record);
+        if (op.code != HP_OP_NONE)
+            hp_trace_push(trace, op);
+    }
+    hp_trace_fit(trace, HP_INPUT_WORK);
+}
+
+size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t room)
+{
+    const size_t count = HP_MIN(trace->length, room / HP_OP_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        const struct hp_op *op = &trace->ops[i];
+        const uint32_t spread = HP_MIN(op->spread, (uint32_t)HP_GIANT);
+        const unsigned exponent = HP_MAX(hp_log2(spread) + 1, MANTISSA_BITS) - MANTISSA_BITS;
+        const struct record record = {
+            .code = op->code,
+            .name = (uint8_t)op->from,
+            .pick = op->pick,
+            .seed = op->seed,
+            .count = htole16((uint16_t)HP_MIN(op->count - 1, UINT16_MAX)),
+            .spread = htole16((uint16_t)(exponent << MANTISSA_BITS | spread >> exponent)),
+            .size = htole64(op->size),
+            .arg = htole64(op->arg),
+        };
+        memcpy(bytes + i * HP_OP_BYTES, &record, sizeof record);
+    }
+    return count * HP_OP_BYTES;
+}
+
+/* The most address space that one call takes; 0 if no system has that much. */
+static uint64_t reach(const struct hp_op *op)
+{
+    const enum hp_arg arg = hp_op_kinds[op->code].arg;
+    uint64_t bytes = op->size + op->spread;
+    if (!hp_op_has_size(op) ||
+        (arg == HP_ARG_FACTOR && __builtin_mul_overflow(bytes, op->arg, &bytes)) ||
+        (arg == HP_ARG_ALIGNMENT && __builtin_add_overflow(bytes, op->arg, &bytes)))
+        return 0;
+    return bytes < UNMAPPABLE ? bytes : 0;
+}
+
+uint64_t hp_op_work(const struct hp_op *op)
+{
+    if (op->code == HP_OP_THREAD || op->code == HP_OP_EXIT || op->code == HP_OP_TRIM ||
+        op->code == HP_OP_RESTART || op->code == HP_OP_FREE_ALL || op->code == HP_OP_MISUSE)
+        return SWITCH_WORK;
+    const uint64_t bytes = reach(op);
+    return 1 + HP_MIN(bytes, FILLED_UP_TO) / BYTES_PER_WORK +
+           (bytes > MAPPED_FROM ? MAPPING_WORK : 0) +
+           (bytes < HP_GIANT ? bytes / MAPPED_BYTES_PER_WORK : MAPPING_WORK);
+}
+
+struct allowance {
+    uint64_t work;
+    uint64_t bytes;
+};
+
+static uint64_t times_within(struct allowance left, struct allowance each, uint64_t wanted)
+{
+    wanted = HP_MIN(wanted, left.work / HP_MAX(each.work, 1));
+    return each.bytes ? HP_MIN(wanted, left.bytes / each.bytes) : wanted;
+}
+
+static void spend(struct allowance *left, struct allowance each, uint64_t times)
+{
+    left->work -= each.work * times;
+    left->bytes -= each.bytes * times;
+}
+
+/* Returns whether anything is left of the operation. */
+static bool fit_one(struct hp_op *op, struct allowance *left)
+{
+    const uint64_t bytes = reach(op);
+    const struct allowance each = {hp_op_work(op), bytes < HP_GIANT ? bytes : GIANT_BYTES};
+    /* Frees are paid for by the operations that made the blocks. */
+    const bool counted = hp_op_role(op) != HP_ROLE_ENDS;
+    const uint64_t times = times_within(*left, each, counted ? op->count : 1);
+    spend(left, each, times);
+    if (counted)
+        op->count = (uint32_t)times;
+    return times > 0;
+}
+
+void hp_trace_fit(struct hp_trace *trace, uint64_t work)
+{
+    struct allowance left = {work, INPUT_BYTES};
+    size_t kept = 0;
+    for (size_t i = 0; i < trace->length;) {
+        const bool repeats = trace->ops[i].code == HP_OP_REPEAT;
+        const size_t end = repeats ? hp_repeat_end(trace->ops, trace->length, i) : i + 1;
+        const size_t first = kept;
+        const struct allowance before = left;
+        for (; i < end; i++)
+            if (hp_op_closes_repeat(&trace->ops[i]) || fit_one(&trace->ops[i], &left))
+                trace->ops[kept++] = trace->ops[i];
+        if (repeats) {
+            const struct allowance round = {before.work - left.work, before.bytes - left.bytes};
+            const uint64_t more = times_within(left, round, HP_MAX(trace->ops[first].size, 1) - 1);
+            spend(&left, round, more);
+            trace->ops[first].size = 1 + more;
+        }
+    }
+    trace->length = kept;
+}

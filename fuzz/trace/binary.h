@@ -1,0 +1,26 @@
+/* The binary form of a trace, in which every byte string is valid. */
+#ifndef HP_TRACE_BINARY_H
+#define HP_TRACE_BINARY_H
+
+#include "trace/trace.h"
+
+enum {
+    HP_OP_BYTES = 24,
+    HP_INPUT_OPS = 128,      /* in an input that the mutator makes */
+    HP_INPUT_WORK = 1 << 18, /* the most that one input does, in the unit of `hp_op_work` */
+};
+
+/* Replaces the operations of `trace`. */
+void hp_binary_decode(struct hp_trace *trace, const uint8_t *bytes, size_t size);
+
+/* Writes the operations that fit in `room` bytes, with fields cut to the form's widths, and returns
+ * how many bytes that took. */
+size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t room);
+
+/* The cost of one call of this operation, where a small block's is 1. */
+uint64_t hp_op_work(const struct hp_op *op);
+
+/* Lowers counts and drops operations until the trace costs at most `work`. */
+void hp_trace_fit(struct hp_trace *trace, uint64_t work);
+
+#endif

@@ -1,0 +1,299 @@
+/* Draws operations, and the short patterns of them from which inputs are put together. */
+#include "base/die.h"
+#include "trace/binary.h"
+#include "trace/generate.h"
+
+#include <heapproof/misuse.h>
+
+static uint64_t below(struct hp_generator *generator, uint64_t limit)
+{
+    return hp_below(&generator->random, limit);
+}
+
+static bool one_in(struct hp_generator *generator, uint64_t odds)
+{
+    return below(generator, odds) == 0;
+}
+
+static bool has(const struct hp_generator *generator, enum hp_code code)
+{
+    return generator->repertoire->codes & HP_BIT(code);
+}
+
+static uint32_t any_name(struct hp_generator *generator)
+{
+    return (uint32_t)below(generator, HP_NAMES_USED);
+}
+
+static uint8_t draw_code(struct hp_generator *generator, enum hp_role role)
+{
+    uint8_t code = role == HP_ROLE_MAKES     ? HP_OP_ALLOC
+                   : role == HP_ROLE_RESIZES ? HP_OP_REALLOC
+                   : role == HP_ROLE_ENDS    ? HP_OP_FREE
+                                             : HP_OP_OFFER;
+    uint64_t seen = 0;
+    for (uint8_t other = 0; other < HP_OP_CODES; other++)
+        if ((generator->codes & HP_BIT(other)) && hp_op_kinds[other].role == role &&
+            other != HP_OP_MISUSE && one_in(generator, ++seen))
+            code = other;
+    return code;
+}
+
+static void draw_arguments(struct hp_generator *generator, struct hp_op *op)
+{
+    const struct hp_sizes sizes =
+        one_in(generator, 16) ? hp_draw_sizes(generator)
+                              : generator->palette[below(generator, generator->palette_size)];
+    op->size = HP_MIN(sizes.size, generator->repertoire->max_size);
+    op->spread = sizes.spread;
+    if (hp_op_kinds[op->code].arg == HP_ARG_FACTOR) {
+        op->arg = one_in(generator, 2) ? 1 : 1 + below(generator, HP_MIN(op->size + 1, 24));
+        op->size /= op->arg;
+        op->spread /= (uint32_t)op->arg;
+    }
+    if (hp_op_kinds[op->code].arg == HP_ARG_ALIGNMENT && op->code != HP_OP_ALLOC) {
+        op->arg = hp_draw_alignment(generator, op->size);
+        if (one_in(generator, op->code == HP_OP_ALIGNED_ALLOC ? 2 : 6)) {
+            op->size = hp_round_up(op->size, op->arg);
+            op->spread = 0;
+        }
+    }
+}
+
+struct hp_op hp_draw_op(struct hp_generator *generator, enum hp_role role, uint32_t name)
+{
+    struct hp_op op = {
+        .code = draw_code(generator, role),
+        .seed = (uint8_t)below(generator, 256),
+        .name = name,
+        .from = name,
+        .count = 1,
+    };
+    if (role != HP_ROLE_MAKES)
+        op.pick = (uint8_t)(HP_PICK_OLDEST + below(generator, 3));
+    if (hp_op_has_size(&op))
+        draw_arguments(generator, &op);
+    return op;
+}
+
+static void push_plain(struct hp_trace *trace, enum hp_code code, uint64_t size, uint64_t arg)
+{
+    hp_trace_push(trace,
+                  (struct hp_op){.code = (uint8_t)code, .count = 1, .size = size, .arg = arg});
+}
+
+static struct hp_op push_many(struct hp_generator *generator, struct hp_trace *trace, uint32_t name)
+{
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, name);
+    op.count = hp_draw_count(generator, &op);
+    hp_trace_push(trace, op);
+    return op;
+}
+
+/* Frees all, all but a few, a comb, or some part of about `count` blocks. */
+static void push_thinning(struct hp_generator *generator, struct hp_trace *trace, uint32_t name,
+                          uint32_t count)
+{
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_ENDS, name);
+    const uint64_t roll = below(generator, 8);
+    op.count = roll < 2   ? count
+               : roll < 4 ? count - (uint32_t)below(generator, HP_MIN(count, 4))
+                          : 1 + (uint32_t)below(generator, count);
+    if (roll >= 6) {
+        op.pick = HP_PICK_EVERY;
+        op.count = 2 + (uint32_t)below(generator, roll == 6 ? 1 : 8);
+    }
+    hp_trace_push(trace, op);
+}
+
+static void push_switch(struct hp_generator *generator, struct hp_trace *trace, uint64_t odds)
+{
+    if (!(generator->codes & HP_BIT(HP_OP_THREAD)) || !one_in(generator, odds))
+        return;
+    if (one_in(generator, 3))
+        push_plain(trace, HP_OP_EXIT, 1 + below(generator, HP_THREADS - 1), 0);
+    push_plain(trace, HP_OP_THREAD, below(generator, HP_THREADS), 0);
+}
+
+static void push_single(struct hp_generator *generator, struct hp_trace *trace, uint32_t name)
+{
+    const uint64_t roll = below(generator, 16);
+    const bool resizes = generator->codes & (HP_BIT(HP_OP_REALLOC) | HP_BIT(HP_OP_REALLOCARRAY));
+    const enum hp_role role = roll < 7               ? HP_ROLE_MAKES
+                              : roll < 11 && resizes ? HP_ROLE_RESIZES
+                                                     : HP_ROLE_ENDS;
+    push_switch(generator, trace, 4);
+    hp_trace_push(trace, hp_draw_op(generator, role, name));
+}
+
+static void scatter(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    for (uint64_t left = 2 + below(generator, 14); left > 0; left--)
+        push_single(generator, trace, one_in(generator, 4) ? any_name(generator) : name);
+}
+
+static void fill_and_thin(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    push_switch(generator, trace, 1);
+    const struct hp_op made = push_many(generator, trace, name);
+    push_switch(generator, trace, 1);
+    push_thinning(generator, trace, name, made.count);
+    push_switch(generator, trace, 2);
+    if (one_in(generator, 3))
+        hp_trace_push(trace, made);
+    else if (one_in(generator, 2))
+        push_many(generator, trace, any_name(generator));
+}
+
+/* Each block is made dirty and freed, and its size asked for again through another call. */
+static void recycle(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    struct hp_op first = hp_draw_op(generator, HP_ROLE_MAKES, name);
+    first.count = one_in(generator, 2) ? 1 : hp_draw_count(generator, &first);
+    struct hp_op again = first;
+    if (hp_op_kinds[first.code].arg != HP_ARG_FACTOR && has(generator, HP_OP_CALLOC)) {
+        again.code = HP_OP_CALLOC;
+        again.arg = 1;
+    }
+    again.size = one_in(generator, 2) ? again.size : hp_draw_near(generator, again.size);
+    hp_trace_push(trace, first);
+    if (one_in(generator, 3))
+        push_single(generator, trace, name);
+    push_thinning(generator, trace, name, first.count);
+    hp_trace_push(trace, again);
+}
+
+/* A steady state: as many blocks come as go, so the heap ages without growing. */
+static void churn(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    struct hp_op stock = hp_draw_op(generator, HP_ROLE_MAKES, name);
+    stock.count = 1 + hp_draw_count(generator, &stock) / 4;
+    hp_trace_push(trace, stock);
+    push_plain(trace, HP_OP_REPEAT, 1 + below(generator, generator->work), 0);
+    for (uint64_t left = 1 + below(generator, 3); left > 0; left--) {
+        struct hp_op made = hp_draw_op(generator, HP_ROLE_MAKES, name);
+        struct hp_op freed = hp_draw_op(generator, HP_ROLE_ENDS, name);
+        made.count = freed.count =
+            one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, stock.count);
+        push_switch(generator, trace, 2);
+        hp_trace_push(trace, made);
+        if (one_in(generator, 2))
+            push_single(generator, trace, name);
+        push_switch(generator, trace, 2);
+        hp_trace_push(trace, freed);
+    }
+    push_plain(trace, HP_OP_END, 0, 0);
+}
+
+/* One block grows and shrinks by steps, while neighbours come and go. */
+static void stretch(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, name);
+    uint64_t size = op.size * (hp_op_kinds[op.code].arg == HP_ARG_FACTOR ? op.arg : 1);
+    const uint32_t count = op.count = one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, 8);
+    hp_trace_push(trace, op);
+    for (uint64_t left = 1 + below(generator, 6); left > 0; left--) {
+        const uint64_t steps[] = {2 * size,
+                                  size / 2,
+                                  size + size / 8,
+                                  size - size / 8,
+                                  size / 16,
+                                  hp_draw_near(generator, size),
+                                  hp_draw_sizes(generator).size};
+        size = steps[below(generator, HP_COUNT(steps))] % HP_GIANT;
+        op = hp_draw_op(generator, HP_ROLE_RESIZES, name);
+        op.pick = HP_PICK_NEWEST;
+        op.count = count;
+        op.size = size;
+        op.spread = 0;
+        op.arg = 1;
+        hp_trace_push(trace, op);
+        if (one_in(generator, 3))
+            push_single(generator, trace, any_name(generator));
+    }
+}
+
+/* Requests that should fail, each with a block at hand to carry on with. */
+static void extremes(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    const uint32_t codes = generator->codes;
+    generator->codes |= generator->repertoire->codes;
+    hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, name));
+    for (uint64_t left = 1 + below(generator, 4); left > 0; left--) {
+        struct hp_op op =
+            hp_draw_op(generator, one_in(generator, 3) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
+        op.pick = HP_PICK_NEWEST;
+        if (one_in(generator, 6))
+            op.size = op.spread = 0;
+        else
+            hp_draw_extreme(generator, &op);
+        hp_trace_push(trace, op);
+        if (one_in(generator, 2))
+            push_single(generator, trace, name);
+    }
+    generator->codes = codes;
+}
+
+/* Memory runs out on a used heap, and then comes back. */
+static void drought(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    if (one_in(generator, 2))
+        fill_and_thin(generator, trace);
+    else
+        hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, name));
+    if (has(generator, HP_OP_OFFER) && one_in(generator, 2)) {
+        struct hp_op offer = hp_draw_op(generator, HP_ROLE_MARKS, any_name(generator));
+        offer.count = 1 + (uint32_t)below(generator, 32);
+        hp_trace_push(trace, offer);
+    }
+    push_plain(trace, HP_OP_REFUSE,
+               one_in(generator, 2) ? 1 + below(generator, 3) : HP_BIT(below(generator, 11)),
+               one_in(generator, 2) ? 0 : below(generator, 4));
+    struct hp_op wanted =
+        hp_draw_op(generator, one_in(generator, 3) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
+    if (hp_op_role(&wanted) == HP_ROLE_RESIZES && one_in(generator, 2))
+        wanted.size = (wanted.size + 1) << below(generator, 12);
+    wanted.count = hp_draw_count(generator, &wanted);
+    hp_trace_push(trace, wanted);
+    if (one_in(generator, 2))
+        scatter(generator, trace);
+    if (one_in(generator, 4))
+        return;
+    push_plain(trace, HP_OP_REFUSE, 0, 0);
+    wanted.count = 1 + (uint32_t)below(generator, wanted.count);
+    hp_trace_push(trace, wanted);
+}
+
+static void housekeeping(struct hp_generator *generator, struct hp_trace *trace)
+{
+    static const uint8_t codes[] = {HP_OP_TRIM,     HP_OP_TRIM,    HP_OP_TRIM,  HP_OP_FREE_NULL,
+                                    HP_OP_FREE_ALL, HP_OP_RESTART, HP_OP_MISUSE};
+    const enum hp_code code = codes[below(generator, HP_COUNT(codes))];
+    if (!has(generator, code))
+        return;
+    if (code != HP_OP_MISUSE) {
+        push_plain(trace, code, 0, below(generator, generator->repertoire->variants));
+        return;
+    }
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_ENDS, any_name(generator));
+    op.code = HP_OP_MISUSE;
+    op.size = below(generator, HP_MISUSE_KINDS);
+    op.arg = below(generator, 256);
+    hp_trace_push(trace, op);
+}
+
+void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
+{
+    static void (*const motifs[])(struct hp_generator *, struct hp_trace *) = {
+        scatter, scatter, fill_and_thin, fill_and_thin, fill_and_thin, recycle,      churn,
+        churn,   churn,   stretch,       extremes,      drought,       housekeeping,
+    };
+    motifs[below(generator, HP_COUNT(motifs))](generator, trace);
+}
