@@ -98,4 +98,5 @@ pkgconfig.generate(name: 'heapproof-replay', libraries: harness_library,
   description: 'Makes a target that only replays; any C compiler will do')
 
 subdir('targets')
+subdir('record')
 subdir('cli')

@@ -7,4 +7,5 @@ subdir('faulty')
 subdir('bench')
 if have_preload
   subdir('malloc')
+  subdir('record')
 endif

@@ -10,5 +10,6 @@ int hp_cli_minimize(int argc, char **argv);
 int hp_cli_merge(int argc, char **argv);
 int hp_cli_show(int argc, char **argv);
 int hp_cli_list(int argc, char **argv);
+int hp_cli_record(int argc, char **argv); /* returns the recorded program's status */
 
 #endif

@@ -17,6 +17,7 @@ static const struct {
     {"minimize", hp_cli_minimize, "shrink a trace that fails"},
     {"merge", hp_cli_merge, "add to a corpus the inputs that reach something new"},
     {"show", hp_cli_show, "print a trace as text, or as a C program"},
+    {"record", hp_cli_record, "write a program's allocation calls as a trace"},
     {"list", hp_cli_list, "name the built-in targets and what is checked on each"},
 };
 

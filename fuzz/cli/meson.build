@@ -10,12 +10,13 @@ command_sources = files(
   'merge.c',
   'minimize.c',
   'pursue.c',
+  'record.c',
   'replay.c',
   'replayer.c',
   'show.c',
   'subject.c',
   'summary.c',
-)
+) + recorder_sources
 
 # Installed files are found relative to the command, so an installation can be moved.
 bindir = get_option('prefix') / get_option('bindir')

@@ -1,0 +1,17 @@
+/* Runs a program under the recorder's library. */
+#ifndef HP_RECORD_RECORDING_H
+#define HP_RECORD_RECORDING_H
+
+#include "record/writer.h"
+
+struct hp_recording {
+    int spawn_error; /* an errno, if the program could not be started */
+    int wait_status;
+    uint32_t processes; /* that loaded the library */
+};
+
+/* Gives `writer` the calls that `command` and its children make, until `command` ends. Meanwhile
+ * it passes on the signals that ask a program to stop, and it returns with those blocked. */
+struct hp_recording hp_record(char **command, const char *library, struct hp_writer *writer);
+
+#endif

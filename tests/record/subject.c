@@ -1,0 +1,119 @@
+/* A program to record: it makes the calls that its argument names, and no others if it can. */
+#define _GNU_SOURCE
+#include "../programs/opaque.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void every_call(void)
+{
+    void *first = call_malloc(32);
+    void *second = call_aligned_alloc(64, 24);
+    void *third = call_calloc(10, 8);
+    first = call_realloc(first, 256);
+    call_free(second);
+    call_free(NULL);
+    call_malloc(SIZE_MAX);
+    call_realloc(first, SIZE_MAX);
+    call_reallocarray(first, 100, 1000);
+    call_realloc(third, 0);
+    call_realloc(NULL, 0);
+    call_memalign(48, 5);
+    call_posix_memalign(&second, 128, 7);
+}
+
+/* Numbers of every length, at the edges where a digit carries. */
+static void digits(void)
+{
+    for (size_t power = 1; power <= 100000000; power *= 10) {
+        call_free(call_malloc(power - 1));
+        call_free(call_malloc(power));
+    }
+    for (size_t size = 0; size < 100000; size += 7)
+        call_free(call_malloc(size));
+}
+
+static void *trade(void *unused)
+{
+    static void *_Atomic slots[16];
+    for (size_t i = 0; i < 50000; i++) {
+        void *block = atomic_exchange(&slots[i % 16], call_malloc(111));
+        if (block)
+            call_free(call_realloc(block, 2222));
+    }
+    return unused;
+}
+
+static void threads(void)
+{
+    pthread_t others[3];
+    for (size_t i = 0; i < 3; i++)
+        pthread_create(&others[i], NULL, trade, NULL);
+    trade(NULL);
+    for (size_t i = 0; i < 3; i++)
+        pthread_join(others[i], NULL);
+}
+
+/* The child and then the parent get the same address for their next block. */
+static void children(void)
+{
+    void *inherited = call_malloc(1);
+    void *resized = call_malloc(2);
+    if (fork() == 0) {
+        call_malloc(3);
+        call_free(inherited);
+        call_realloc(resized, 4);
+        execl("/proc/self/exe", "subject", "one", (char *)NULL);
+    }
+    wait(NULL);
+    call_free(call_malloc(5));
+    call_free(inherited);
+}
+
+static void one(void)
+{
+    call_malloc(77);
+}
+
+static void crash(void)
+{
+    one();
+    raise(SIGKILL);
+}
+
+static void wait_for_a_signal(void)
+{
+    one();
+    if (write(STDOUT_FILENO, "ready\n", 6) == 6)
+        sleep(60);
+}
+
+static void hoard(void)
+{
+    for (size_t i = 0; i <= (size_t)1 << 22; i++)
+        call_malloc(1);
+}
+
+#define SCENE(name) {#name, name}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*play)(void);
+    } scenes[] = {
+        SCENE(every_call), SCENE(digits), SCENE(threads),           SCENE(children),
+        SCENE(one),        SCENE(crash),  SCENE(wait_for_a_signal), SCENE(hoard),
+    };
+    for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
+        if (strcmp(argv[1], scenes[i].name) == 0) {
+            scenes[i].play();
+            return 0;
+        }
+    }
+    return 2;
+}
