@@ -5,6 +5,7 @@
 #include "heap_large.h"
 #include "heap_misuse.h"
 #include "heap_shelves.h"
+#include "pool_guard.h"
 
 #include <heapproof/heap.h>
 #include <heapproof/os.h>
@@ -34,14 +35,14 @@ HP_HEAP_HOT struct hp_heap_group *group_of(const struct hp_heap *heap, const voi
 
 RARE void *unpoisoned(void *block, size_t size)
 {
-    hp_heap_unpoison(block, size);
+    hp_guard_open(block, size);
     return block;
 }
 
 HP_HEAP_HOT void *lend(struct hp_group_pages *pages, size_t start, size_t size)
 {
     void *block = &pages->at[start + 1];
-    return HP_HEAP_POISONS ? unpoisoned(block, size) : block;
+    return __builtin_expect(hp_guard_available(), 0) ? unpoisoned(block, size) : block;
 }
 
 /* Sees to it that the current group has a free block of `granules`; false when memory is out. */
@@ -117,7 +118,7 @@ HP_HEAP_HOT void release(struct hp_heap *heap, struct hp_heap_group *group, void
 RARE void release_poisoned(struct hp_heap *heap, struct hp_heap_group *group, void *block,
                            size_t size)
 {
-    hp_heap_poison(block, size - HP_HEAP_COOKIES);
+    hp_guard_close(block, size - HP_HEAP_COOKIES);
     release(heap, group, block, size);
 }
 
@@ -198,7 +199,7 @@ void hp_heap_free(struct hp_heap *heap, void *block)
     struct hp_heap_group *group = group_of(heap, block);
     if (group == NULL)
         hp_large_free(heap, block);
-    else if (HP_HEAP_POISONS)
+    else if (__builtin_expect(hp_guard_available(), 0))
         release_poisoned(heap, group, block, hp_heap_check(heap, group, block));
     else
         release(heap, group, block, hp_heap_check(heap, group, block));
@@ -213,8 +214,8 @@ static bool resize_in_place(struct hp_heap *heap, struct hp_heap_group *group, v
         !hp_group_resize(&group->core, group->pages, hp_region_start_of(block), granules_for(size)))
         return false;
     refile(heap, group);
-    hp_heap_poison(block, old_size - HP_HEAP_COOKIES);
-    hp_heap_unpoison(block, size);
+    hp_guard_close(block, old_size - HP_HEAP_COOKIES);
+    hp_guard_open(block, size);
     return true;
 }
 
@@ -250,7 +251,7 @@ size_t hp_heap_usable_size(const struct hp_heap *heap, const void *block)
     if (group == NULL)
         return block == NULL ? 0 : hp_large_check(heap, block)->size;
     const size_t usable = hp_heap_check(heap, group, block) - HP_HEAP_COOKIES;
-    hp_heap_unpoison(block, usable);
+    hp_guard_open(block, usable);
     return usable;
 }
 
@@ -299,9 +300,11 @@ static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *
         const size_t next_size = hp_heap_block_size(next);
         if (next_size == 0 || (next != first + size && next + next_size != first))
             break;
+        const char *upper = next < first ? first : next;
         first = next < first ? next : first;
         size += next_size;
-        hp_group_join(&group->core, group->pages, hp_region_start_of(first));
+        hp_group_join(&group->core, group->pages, hp_region_start_of(first),
+                      hp_region_start_of(upper));
     }
     release_poisoned(heap, group, first, size);
     return run;

@@ -61,7 +61,7 @@ report_damage(const struct hp_heap *heap, const struct hp_granule *page, size_t 
     const uint32_t *front = &page[start].front;
     const size_t end_by_front = start + size_in(*front, LAST_GRANULE - start);
     const size_t end_by_back = end_from_above(page, start);
-    /* Where they differ only in the live bit, the block was live: nobody writes beside a free one. */
+    /* If they agree on the size, the block was live: a caller writes beside its own blocks. */
     const bool front_whole = end_by_front != start && *front % 2 != 0;
     if (end_by_back == 0 ? end_by_front != start : end_by_back == end_by_front && front_whole)
         report(heap, HP_MISUSE_OVERRUN, block, first_difference(&page[end_by_front].back, front));

@@ -1,6 +1,8 @@
 /* Reserves and releases the heap's regions, commits their groups, and keeps the map of them. */
 #include "heap_regions.h"
 
+#include "pool_guard.h"
+
 #define ALL_GROUPS UINT32_MAX
 
 /* Reserves and commits pages for the heap's own books, or does neither. */
@@ -85,7 +87,7 @@ static void release_region(struct hp_heap *heap, struct hp_heap_region *region)
 {
     unlist_region(region);
     map_region(heap, region->base, NULL);
-    hp_heap_unpoison(region->base, HP_HEAP_REGION_SIZE);
+    hp_guard_open(region->base, HP_HEAP_REGION_SIZE);
     heap->pages.release(heap->pages.context, region->base, HP_HEAP_REGION_SIZE);
     heap->pages.release(heap->pages.context, region, HP_REGION_BOOKS_SIZE);
     heap->regions--;
@@ -105,7 +107,7 @@ struct hp_heap_group *hp_region_commit_group(struct hp_heap *heap)
         return NULL;
     const size_t index = (size_t)__builtin_ctz(~region->committed);
     char *start = region->base + index * HP_HEAP_GROUP_SIZE;
-    hp_heap_unpoison(start, HP_HEAP_GROUP_SIZE);
+    hp_guard_open(start, HP_HEAP_GROUP_SIZE);
     if (!heap->pages.commit(heap->pages.context, start, HP_HEAP_GROUP_SIZE)) {
         if (region->committed == 0)
             release_region(heap, region);
@@ -117,7 +119,7 @@ struct hp_heap_group *hp_region_commit_group(struct hp_heap *heap)
     struct hp_heap_group *group = &region->groups[index];
     group->pages = (struct hp_group_pages *)start;
     hp_group_init(&group->core, group->pages);
-    hp_heap_poison(start, HP_HEAP_GROUP_SIZE);
+    hp_guard_close(start, HP_HEAP_GROUP_SIZE);
     return group;
 }
 
@@ -131,9 +133,9 @@ void hp_region_decommit_group(struct hp_heap *heap, struct hp_heap_group *group)
         return;
     }
     /* The source of the pages may touch them, and the program may not. */
-    hp_heap_unpoison(group->pages, HP_HEAP_GROUP_SIZE);
+    hp_guard_open(group->pages, HP_HEAP_GROUP_SIZE);
     heap->pages.decommit(heap->pages.context, group->pages, HP_HEAP_GROUP_SIZE);
-    hp_heap_poison(group->pages, HP_HEAP_GROUP_SIZE);
+    hp_guard_close(group->pages, HP_HEAP_GROUP_SIZE);
 }
 
 void hp_region_release_all(struct hp_heap *heap)

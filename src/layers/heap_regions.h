@@ -2,7 +2,7 @@
 #ifndef HEAPPROOF_LAYERS_HEAP_REGIONS_H
 #define HEAPPROOF_LAYERS_HEAP_REGIONS_H
 
-#include "heap_poison.h"
+#include "heap_attributes.h"
 
 #define HP_GROUP_INLINE HP_HEAP_UNWATCHED HP_HEAP_HOT
 #include "../core/group.h"

@@ -1,0 +1,235 @@
+/* Presents the small-block heap to the harness. */
+#include "../../src/layers/block_table.h"
+#include "../../src/layers/heap_regions.h"
+
+#include <heapproof/adapter.h>
+#include <heapproof/heap.h>
+
+#define PAGE_ROOM (HP_PAGE_SIZE - HP_HEAP_GRANULE)
+#define COOKIE (HP_HEAP_COOKIES / 2)
+#define LAST_GRANULE (HP_PAGE_GRANULES - 1)
+
+/* Only the map of regions outlasts a trim: a page for each 256 MiB of the host's addresses.
+ * The harness has 8 GiB. */
+#define IDLE_ZONES 32
+
+struct census {
+    size_t live, free;
+};
+
+struct holdings {
+    size_t regions, groups, shelved;
+};
+
+static bool init(void *heap, const struct hp_host *host)
+{
+    hp_heap_init(heap, &host->pages, &host->upstream, &host->misuse);
+    return true;
+}
+
+static void destroy(void *heap)
+{
+    hp_heap_destroy(heap);
+}
+
+static void *alloc(void *heap, size_t size, size_t alignment)
+{
+    return alignment == 0 ? hp_heap_alloc(heap, size)
+                          : hp_heap_alloc_aligned(heap, size, alignment);
+}
+
+static void release(void *heap, void *block, size_t size, size_t alignment)
+{
+    (void)size;
+    (void)alignment;
+    hp_heap_free(heap, block);
+}
+
+static void *resize(void *heap, void *block, size_t old_size, size_t new_size, size_t alignment)
+{
+    (void)old_size;
+    return alignment == 0 ? hp_heap_resize(heap, block, new_size)
+                          : hp_heap_resize_aligned(heap, block, new_size, alignment);
+}
+
+static size_t usable_size(void *heap, void *block)
+{
+    return hp_heap_usable_size(heap, block);
+}
+
+static void trim(void *heap)
+{
+    hp_heap_trim(heap);
+}
+
+static size_t footprint(void *heap, void *block, size_t size, size_t alignment)
+{
+    (void)alignment;
+    return hp_heap_owns(heap, block) ? hp_heap_block_size_for(size) : size;
+}
+
+static struct hp_need need(void *heap, size_t size, size_t alignment)
+{
+    (void)heap;
+    const size_t padding = alignment > HP_HEAP_GRANULE ? alignment - HP_HEAP_GRANULE : 0;
+    if (size > HP_HEAP_MAX_SMALL || padding > HP_HEAP_MAX_SMALL - size)
+        return (struct hp_need){0};
+    return (struct hp_need){.size = hp_heap_block_size_for(size + padding)};
+}
+
+static struct hp_defence defence(enum hp_misuse_kind kind, size_t size, size_t alignment)
+{
+    const bool small = need(NULL, size, alignment).size != 0;
+    switch (kind) {
+    case HP_MISUSE_DOUBLE_FREE: /* once its memory has gone back, a block is a stranger */
+        return (struct hp_defence){.reports = 1U << kind | 1U << HP_MISUSE_FOREIGN_POINTER};
+    case HP_MISUSE_FOREIGN_POINTER:
+        return (struct hp_defence){.reports = 1U << kind};
+    case HP_MISUSE_UNDERRUN:
+    case HP_MISUSE_OVERRUN:
+        return (struct hp_defence){.reports = small ? 1U << kind : 0, .reach = COOKIE};
+    default:
+        return (struct hp_defence){0};
+    }
+}
+
+/* Counts the blocks of a page by their cookies. */
+static void walk_page(struct hp_walk *walk, const struct hp_granule *page, struct census *census)
+{
+    hp_walk_overhead(walk, page, HP_HEAP_GRANULE);
+    hp_walk_agree(walk, "a page's lower fence", page[0].back, HP_COOKIE_FENCE);
+    hp_walk_agree(walk, "a page's upper fence", page[LAST_GRANULE].front, HP_COOKIE_FENCE);
+    for (size_t start = 0, end = 0; start < LAST_GRANULE; start = end) {
+        const uint32_t cookie = page[start].front;
+        end = start + cookie / HP_HEAP_GRANULE;
+        hp_walk_agree(walk, "a block ends in its page", true, start < end && end <= LAST_GRANULE);
+        hp_walk_agree(walk, "a back cookie", page[end].back, cookie);
+        census->live += cookie % 2;
+        census->free += 1 - cookie % 2;
+    }
+}
+
+/* An extent starts where its payload would, so that it lines up with the live blocks. */
+static size_t walk_list(struct hp_walk *walk, const struct hp_heap_group *group, size_t list)
+{
+    const struct hp_granule *at = group->pages->at;
+    const size_t least = (list + 1) * HP_HEAP_GRANULE;
+    size_t count = 0;
+    hp_walk_list(walk, least, list + 1 < HP_HEAP_LISTS ? least : PAGE_ROOM, HP_FIT_LARGER);
+    for (size_t previous = 0, end = group->core.heads[list]; end != 0; count++) {
+        hp_walk_agree(walk, "a link stays in its group", true, end < HP_GROUP_GRANULES);
+        hp_walk_free(walk, (const char *)&at[end + 1] - at[end].back, at[end].back);
+        hp_walk_agree(walk, "a back link", at[end].previous, previous);
+        previous = end;
+        end = at[end].next;
+    }
+    return count;
+}
+
+static void walk_group(struct hp_walk *walk, const struct hp_heap *heap,
+                       const struct hp_heap_group *group)
+{
+    struct census census = {0};
+    for (size_t first = 0; first < HP_GROUP_GRANULES; first += HP_PAGE_GRANULES)
+        walk_page(walk, &group->pages->at[first], &census);
+    size_t listed = 0;
+    size_t largest = 0;
+    uint64_t stocked = 0;
+    for (size_t list = 0; list < HP_HEAP_LISTS; list++) {
+        if (group->core.heads[list] != 0) {
+            listed += walk_list(walk, group, list);
+            stocked |= UINT64_C(1) << list;
+            largest = list + 1;
+        }
+    }
+    hp_walk_agree(walk, "a group's bitmap", group->core.stocked, stocked);
+    hp_walk_agree(walk, "a group's live blocks", group->core.live, census.live);
+    hp_walk_agree(walk, "a group's free blocks", listed, census.free);
+    hp_walk_agree(walk, "a group's shelf", group->largest,
+                  group == heap->current ? HP_HEAP_LISTS : largest);
+    hp_walk_agree(walk, "no group but the spare is empty", true,
+                  census.live != 0 || group == heap->spare);
+}
+
+/* Counts the regions on a list, their groups, and those of them that belong on a shelf. */
+static void walk_regions(struct hp_walk *walk, const struct hp_heap *heap,
+                         struct hp_heap_region *const *link, struct holdings *found)
+{
+    const bool full = link == &heap->full;
+    for (const struct hp_heap_region *region; (region = *link) != NULL; link = &region->next) {
+        hp_walk_overhead(walk, region, HP_REGION_BOOKS_SIZE);
+        hp_walk_agree(walk, "a region's back link is right", true, region->link == link);
+        hp_walk_agree(walk, "a region is full", full, region->committed == UINT32_MAX);
+        hp_walk_agree(walk, "a region has a group", true, region->committed != 0);
+        hp_walk_agree(walk, "a region is on the map", true,
+                      hp_heap_region_of(heap, region->base) == region);
+        for (uint32_t rest = region->committed; rest != 0; rest &= rest - 1) {
+            const struct hp_heap_group *group = &region->groups[__builtin_ctz(rest)];
+            walk_group(walk, heap, group);
+            found->groups++;
+            found->shelved += group != heap->current && group->largest != 0;
+        }
+        found->regions++;
+    }
+}
+
+static void walk_shelves(struct hp_walk *walk, const struct hp_heap *heap, size_t expected)
+{
+    size_t shelved = 0;
+    uint64_t stocked = 0;
+    for (size_t list = 0; list < HP_HEAP_LISTS; list++) {
+        const struct hp_heap_ring *shelf = &heap->shelves[list];
+        for (const struct hp_heap_ring *at = shelf; at->next != shelf; at = at->next) {
+            hp_walk_agree(walk, "a shelf's back link is right", true, at->next->previous == at);
+            hp_walk_agree(walk, "a shelved group's shelf",
+                          ((const struct hp_heap_group *)at->next)->largest, list + 1);
+            stocked |= UINT64_C(1) << list;
+            shelved++;
+        }
+    }
+    hp_walk_agree(walk, "the shelves' bitmap", heap->stocked, stocked);
+    hp_walk_agree(walk, "the groups on shelves", shelved, expected);
+}
+
+static void walk_heap(void *state, struct hp_walk *walk)
+{
+    const struct hp_heap *heap = state;
+    struct holdings found = {0};
+    walk_regions(walk, heap, &heap->roomy, &found);
+    walk_regions(walk, heap, &heap->full, &found);
+    hp_walk_agree(walk, "the number of regions", heap->regions, found.regions);
+    hp_walk_agree(walk, "the number of groups", heap->groups, found.groups);
+    walk_shelves(walk, heap, found.shelved);
+    hp_walk_overhead(walk, heap->large.slots, heap->large.capacity * sizeof *heap->large.slots);
+    /* A zone that this misses shows as lost memory. */
+    for (size_t chain = 0, zones = 0; chain < HP_HEAP_ZONE_CHAINS && zones < heap->zone_count;
+         chain++) {
+        for (const struct hp_heap_zone *zone = heap->zones[chain]; zone; zone = zone->next, zones++)
+            hp_walk_overhead(walk, zone, HP_PAGE_SIZE);
+    }
+}
+
+const struct hp_target hp_target = {
+    .name = "heap",
+    .heap_size = sizeof(struct hp_heap),
+    .init = init,
+    .destroy = destroy,
+    .alloc = alloc,
+    .free = release,
+    .resize = resize,
+    .usable_size = usable_size,
+    .trim = trim,
+    .alignment = HP_HEAP_GRANULE,
+    .max_alignment = SIZE_MAX / 2 + 1,
+    .resize_keeps_alignment = true,
+    .free_takes_null = true,
+    .grows = true,
+    .returns_idle = true,
+    .idle_bytes = IDLE_ZONES * HP_PAGE_SIZE,
+    .walk = walk_heap,
+    .merges_at_once = true,
+    .footprint = footprint,
+    .need = need,
+    .before_failure = HP_FIT_LARGER,
+    .defence = defence,
+};
