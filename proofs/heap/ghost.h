@@ -47,7 +47,8 @@ void look_at_page(struct model \ghost *m, int page)
    ensures first: \forall integer x; 0 <= x < GRANULES && x != first ==>
      m->rank.at[first] < m->rank.at[x];
    ensures rest: \forall integer x, y; 0 <= x < GRANULES && 0 <= y < GRANULES &&
-     x != first && y != first && \old(m->rank.at[x] < m->rank.at[y]) ==> m->rank.at[x] < m->rank.at[y];
+     x != first && y != first && \old(m->rank.at[x] < m->rank.at[y]) ==>
+       m->rank.at[x] < m->rank.at[y];
 @/
 void rank_first(struct model \ghost *m, int first)
 {

@@ -1,5 +1,4 @@
-x == 1024 ||
-      x == 1280/* What a group means: its ghost model, and the invariant that ties the two together.
+/* What a group means: its ghost model, and the invariant that ties the two together.
  *
  * A prover uses a quantifier where it finds terms of the same shape, so the small predicates also
  * say when to: `same` and `spans` where a link or a size is followed, `block` for the few blocks
@@ -43,7 +42,8 @@ struct model {
     // Where the blocks are. A block has the granules above its start, up to its end.
 
     predicate page_start(integer x) =
-      x == 0 || x == 256 || x == 512 || x == 768 || x == 1024 || x == 1280 || x == 1536 || x == 1792;
+      x == 0 || x == 256 || x == 512 || x == 768 || x == 1024 ||
+      x == 1280 || x == 1536 || x == 1792;
 
     predicate paged(struct map fence) =
       \forall integer x; 0 <= x < GRANULES ==> (fence.at[x] != 0 <==> page_start(x));

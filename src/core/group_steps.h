@@ -36,28 +36,23 @@ HP_GROUP_INLINE uint64_t hp_group_bit(size_t list)
 
 /*@ requires list: list < 64;
     assigns \nothing;
-    ensures set: bit(\result, list) <==> set;
-    ensures others: \forall integer i; 0 <= i < 64 && i != list ==>
-      (bit(\result, i) <==> bit(bits, i));
+    ensures bits: \forall integer i; 0 <= i < 64 ==> (bit(\result, i) <==> i == list || bit(bits, i));
 */
-HP_GROUP_INLINE uint64_t hp_group_with_bit(uint64_t bits, size_t list, bool set)
+HP_GROUP_INLINE uint64_t hp_group_set_bit(uint64_t bits, size_t list)
 {
-    const uint64_t with = bits | hp_group_bit(list);
-    const uint64_t without = bits & ~hp_group_bit(list);
-    return set ? with : without;
+    return bits | hp_group_bit(list);
 }
 
-/* Makes a list start at the block that ends at `end`, or makes it empty with an `end` of 0. */
-/*@ requires list: list < 64 && granule(end);
-    requires lists_intact_bitmap: mirrored(*group);
-    assigns group->heads[list], group->stocked;
-    ensures head: group->heads[list] == end;
-    ensures lists_intact_bitmap: mirrored(*group);
+/*@ requires list: list < 64;
+    assigns \nothing;
+    ensures same: !flip ==> \result == bits;
+    ensures flipped: flip ==> \forall integer i; 0 <= i < 64 ==>
+      (bit(\result, i) <==> (i == list ? !bit(bits, i) : bit(bits, i)));
 */
-HP_GROUP_INLINE void hp_group_set_head(struct hp_group *group, size_t list, size_t end)
+HP_GROUP_INLINE uint64_t hp_group_flip_bit(uint64_t bits, size_t list, bool flip)
 {
-    group->heads[list] = (uint16_t)end;
-    group->stocked = hp_group_with_bit(group->stocked, list, end != 0);
+    const uint64_t flipped = bits ^ hp_group_bit(list);
+    return flip ? flipped : bits;
 }
 
 /*@ requires block: start < end < GRANULES && live <= 1;
@@ -92,10 +87,13 @@ HP_GROUP_INLINE void hp_group_unlink(struct hp_group *group, struct hp_group_pag
     //@ assert neighbours: block(next) && block(previous);
     //@ assert back: previous != 0 ==> same(pages->at[previous].next, end);
     pages->at[next].previous = previous;
-    if (previous != 0)
+    if (previous != 0) {
         pages->at[previous].next = next;
-    else
-        hp_group_set_head(group, hp_group_list_of(size), next);
+    } else {
+        const size_t list = hp_group_list_of(size);
+        group->heads[list] = (uint16_t)next;
+        group->stocked = hp_group_flip_bit(group->stocked, list, next == 0);
+    }
     //@ ghost m->free.at[end] = 0;
 }
 
@@ -131,7 +129,8 @@ HP_GROUP_INLINE void hp_group_push(struct hp_group *group, struct hp_group_pages
     const size_t list = hp_group_list_of(end - start);
     const uint32_t next = group->heads[list];
     //@ assert head: same(next, next) && block(next) && m->free.at[end] == 0;
-    hp_group_set_head(group, list, end);
+    group->heads[list] = (uint16_t)end;
+    group->stocked = hp_group_set_bit(group->stocked, list);
     hp_group_mark(pages, start, end, 0);
     pages->at[end].next = next;
     pages->at[end].previous = 0;
