@@ -1,9 +1,12 @@
 # Turns what Frama-C wrote about one unit into goals, problems and notes.
 
-# A goal counts towards each of these that stands in its clause's name.
-def property_names: [
-  "aligned", "no_overlap", "in_bounds", "contents_kept", "zeroed", "size_honoured",
-  "clean_failure", "lists_intact", "nothing_lost", "no_needless_failure", "misuse_reported"];
+# A goal counts towards each property whose pattern stands in its clause's name.
+def properties:
+  (("aligned", "no_overlap", "in_bounds", "contents_kept", "zeroed", "size_honoured",
+    "clean_failure", "lists_intact", "nothing_lost", "no_needless_failure", "misuse_reported")
+   | {name: ., pattern: .}),
+  {name: "no_crash", pattern: "^assert_rte_"},
+  {name: "no_hang", pattern: "^(terminates|loop_variant)"};
 
 def tally: {goals: (map(.goals) | add // 0), proved: (map(.proved) | add // 0)};
 
@@ -80,7 +83,7 @@ def judge($in):
       smoke_tests: ($smoke | tally.goals),
       defined: ($in.survey | survey.defined),
       functions: ($goals | group_by(.function) | map({name: .[0].function} + tally)),
-      properties: [property_names[] as $name | $goals | map(select(.clause | contains($name)))
+      properties: [properties as {$name, $pattern} | $goals | map(select(.clause | test($pattern)))
                    | select(length > 0) | {name: $name} + tally],
       slow: [$goals[] | select(.slow) | "\(.function): \(.clause)"],
       problems: [
