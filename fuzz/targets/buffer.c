@@ -93,8 +93,10 @@ static size_t footprint(void *state, void *block, size_t size, size_t alignment)
 static struct hp_need need(void *state, size_t size, size_t alignment)
 {
     (void)state;
-    return (struct hp_need){.size = size > BUFFER_SIZE ? 0 : whole_grains(size),
-                            .alignment = alignment};
+    if (size > BUFFER_SIZE || alignment > BUFFER_SIZE)
+        return (struct hp_need){0};
+    const size_t worst_gap = whole_grains(alignment) - HP_BUFFER_GRAIN;
+    return (struct hp_need){.size = whole_grains(size) + worst_gap};
 }
 
 const struct hp_target hp_target = {

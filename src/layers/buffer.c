@@ -8,6 +8,8 @@ _Static_assert(sizeof(struct hp_extent) == HP_BUFFER_GRAIN, "a node fills the sm
 /* Leaves one length that no extent has, for requests that are too large. */
 #define MAX_GRAINS (UINT32_MAX - 1)
 
+#define TIGHT_TRIES 8
+
 /* The grains from `start` up to `end`. */
 struct span {
     uint32_t start;
@@ -91,7 +93,8 @@ static uint32_t first_fit(const struct hp_buffer *buffer, uint32_t from, uint32_
     return hp_extents_first_fit(buffer->grains, buffer->root, from, length);
 }
 
-/* An extent with room for the worst gap is sure to do. Only without one are the tight ones tried. */
+/* An extent with room for the worst gap is sure to do. Without one, a few tight ones are tried:
+ * every aligned block may have left a gap, and to try them all would be quadratic. */
 static uint32_t find_extent(const struct hp_buffer *buffer, uint32_t length, size_t alignment)
 {
     const size_t worst_gap = (alignment - 1) / HP_BUFFER_GRAIN;
@@ -101,10 +104,12 @@ static uint32_t find_extent(const struct hp_buffer *buffer, uint32_t length, siz
             return roomy;
     }
     uint32_t at = first_fit(buffer, 0, length);
-    while (at != HP_NO_EXTENT &&
-           place(buffer, extent_span(buffer, at), length, alignment) == HP_NO_EXTENT)
+    for (int tries = 0; tries < TIGHT_TRIES && at != HP_NO_EXTENT; tries++) {
+        if (place(buffer, extent_span(buffer, at), length, alignment) != HP_NO_EXTENT)
+            return at;
         at = first_fit(buffer, at + 1, length);
-    return at;
+    }
+    return HP_NO_EXTENT;
 }
 
 static void *buffer_alloc(void *context, size_t size, size_t alignment)

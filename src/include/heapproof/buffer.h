@@ -1,8 +1,8 @@
 /* An upstream that serves blocks out of one fixed buffer, and needs no operating system.
  *
  * A block costs its size rounded up to HP_BUFFER_GRAIN and nothing else. Freed blocks merge at
- * once, and a request fails only when no free stretch holds it. A call takes time logarithmic in
- * the number of free stretches; only an over-aligned request that barely fits looks at them all.
+ * once, and a request fails only when no free stretch holds it, with room for the worst gap if it
+ * is aligned to more than a grain. A call takes time logarithmic in the number of free stretches.
  * A buffer is not thread-safe. */
 #ifndef HEAPPROOF_BUFFER_H
 #define HEAPPROOF_BUFFER_H
