@@ -3,6 +3,7 @@
 #ifndef HP_ENGINE_BOARD_H
 #define HP_ENGINE_BOARD_H
 
+#include "model/history.h"
 #include "model/verdict.h"
 #include "trace/generate.h"
 
@@ -90,6 +91,8 @@ struct hp_board {
     struct hp_lessons lessons;
     uint8_t features[HP_FEATURES];
     uint8_t coverage[HP_MAX_COVERAGE];
+    uint8_t reached[HP_MAX_COVERAGE]; /* not 0 for a counter that any fuzzed input raised */
+    struct hp_history history;
     struct hp_op ops[HP_MAX_OPS];
 };
 

@@ -79,6 +79,16 @@ static void run_stint(void *context)
     hp_executor_walk_on_credit(executor, routine);
 }
 
+static void run_chronicled_stint(void *context)
+{
+    const struct stint *stint = context;
+    for (size_t i = 0; i < stint->count; i++) {
+        hp_chronicle_before(stint->executor, &stint->steps[i]);
+        run_stint(&(struct stint){stint->executor, &stint->steps[i], 1});
+        hp_chronicle_after(stint->executor);
+    }
+}
+
 static void exit_thread(struct hp_executor *executor, size_t thread)
 {
     executor->board->effort += executor->threads[thread].alive ? THREAD_EFFORT : 0;
@@ -122,6 +132,7 @@ static void steer(struct hp_executor *executor, const struct hp_step *step)
 static void run_steps(void *context, const struct hp_step *steps, size_t count)
 {
     struct hp_executor *executor = context;
+    void (*const run)(void *) = executor->model.history ? run_chronicled_stint : run_stint;
     for (const struct hp_step *end = steps + count; steps < end;) {
         struct stint stint = {executor, steps, 0};
         while (steps < end && !steers(steps))
@@ -129,9 +140,9 @@ static void run_steps(void *context, const struct hp_step *steps, size_t count)
         stint.count = (size_t)(steps - stint.steps);
         if (stint.count && executor->thread) {
             executor->board->effort += SWITCH_EFFORT;
-            hp_thread_run(&executor->threads[executor->thread], run_stint, &stint);
+            hp_thread_run(&executor->threads[executor->thread], run, &stint);
         } else if (stint.count) {
-            run_stint(&stint);
+            run(&stint);
         }
         if (steps < end)
             steer(executor, steps++);
@@ -166,6 +177,7 @@ void hp_executor_run(struct hp_executor *executor)
 {
     struct hp_board *board = executor->board;
     const bool thorough = board->settings.thorough;
+    executor->model.history = hp_history_start(&board->history);
     executor->model.fill.bonus = thorough ? FILL_BONUS : 0;
     executor->routine_walks.bonus = thorough && executor->walks ? WALK_BONUS : 0;
     executor->needful_walks.bonus = thorough ? 4 * WALK_BONUS : 0;

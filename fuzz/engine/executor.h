@@ -86,6 +86,10 @@ void hp_executor_run(struct hp_executor *executor);
 void hp_executor_expand(struct hp_executor *executor, size_t begin, size_t end);
 void hp_executor_settle(struct hp_executor *executor); /* ends threads and refusal */
 
+/* chronicle.c: around each step, when a history is kept */
+void hp_chronicle_before(struct hp_executor *executor, const struct hp_step *step);
+void hp_chronicle_after(struct hp_executor *executor);
+
 /* describe.c */
 void hp_executor_describe(struct hp_executor *executor);
 

@@ -53,6 +53,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
     return 0;
 }
 
+static void note_reached(uint8_t *restrict reached, const uint8_t *restrict counters, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        reached[i] |= counters[i];
+}
+
 static void collect_feedback(struct hp_board *board)
 {
     if (!board->description.in_process && !board->settings.no_feedback) {
@@ -61,6 +67,9 @@ static void collect_feedback(struct hp_board *board)
         hp_contents_copy(engine->counters.start, board->coverage, engine->counters.size);
     }
     features[0] = 1;
+    note_reached(board->reached,
+                 board->description.in_process ? engine->counters.start : board->coverage,
+                 engine->counters.size);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -82,7 +82,7 @@ bool hp_model_exhibit_live(struct hp_model *model, const char *role, uintptr_t s
     return false;
 }
 
-static inline void own(struct hp_model *model, const struct hp_block *block)
+static inline void own(struct hp_model *model, struct hp_block *block)
 {
     const size_t size = owned_size(model, block);
     if (!hp_ownership_claim(model->ownership, (uintptr_t)block->start, size)) {
@@ -90,6 +90,9 @@ static inline void own(struct hp_model *model, const struct hp_block *block)
         hp_model_exhibit_live(model, "overlaps live", (uintptr_t)block->start, size);
         HP_FAIL(model->verdict, HP_NO_OVERLAP, "two live blocks share memory");
     }
+    if (model->history)
+        block->spell = hp_history_begin(model->history, HP_USE_LIVE, (uintptr_t)block->start,
+                                        block->usable, block->op);
     model->live_count++;
     model->live_bytes += block->usable;
     model->live_footprint += block->footprint;
@@ -202,6 +205,8 @@ void hp_model_admit(struct hp_model *model, void *heap, uint32_t id,
 static inline void disown(struct hp_model *model, struct hp_block *block)
 {
     hp_ownership_release(model->ownership, (uintptr_t)block->start, owned_size(model, block));
+    if (model->history)
+        hp_history_end(model->history, block->spell);
     model->live_count--;
     model->live_bytes -= block->usable;
     model->live_footprint -= block->footprint;
@@ -238,7 +243,8 @@ void hp_model_restore(struct hp_model *model, struct hp_block *block, const stru
     }
     verify(model, HP_CLEAN_FAILURE, old, pattern_of(old), old->usable, old->usable);
     model->verdict->blame = HP_NO_CRASH;
-    own(model, old);
+    struct hp_block restored = *old;
+    own(model, &restored);
     paint(model, old, HP_SHADOW_POISON);
-    *block = *old;
+    *block = restored;
 }

@@ -3,6 +3,7 @@
 #define HP_MODEL_MODEL_H
 
 #include "model/contents.h"
+#include "model/history.h"
 #include "model/ownership.h"
 #include "model/upstream.h"
 #include "model/verdict.h"
@@ -30,6 +31,7 @@ struct hp_block {
     bool sampled;
     uint8_t entry;
     uint8_t thread;
+    uint32_t spell; /* in the history */
 };
 
 /* Checks that cost more than a call are paid from credit that calls earn, so a run stays linear. A
@@ -52,6 +54,7 @@ struct hp_model {
     const struct hp_target *target;
     struct hp_verdict *verdict;
     struct hp_ownership *ownership;
+    struct hp_history *history; /* NULL unless the run is drawn */
     struct hp_refusal refusal;
     struct hp_upstream upstream;
     unsigned char *shadow; /* NULL unless live blocks are poisoned */
