@@ -8,8 +8,8 @@ enum {
     FILL_BYTES = 32 << 10
 };
 
-/* The shipped size first. Small ones let a short trace push blocks out. */
-static const size_t quarantine_sizes[] = {0, 1, 2000};
+/* Below the default, so that a short trace pushes blocks out, and a check has less to read. */
+static const size_t quarantine_sizes[] = {16 << 10, 1, 2000};
 
 static bool debug_init(void *debug, const struct hp_host *host)
 {

@@ -70,16 +70,23 @@ report_byte(const struct hp_debug *debug, const struct hp_debug_header *header,
 static void check_pattern(const struct hp_debug *debug, const struct hp_debug_header *header,
                           const unsigned char *bytes, size_t count, unsigned char pattern)
 {
-    const uint64_t pattern_word = pattern * (UINT64_MAX / UINT8_MAX);
-    size_t at = 0;
-    for (uint64_t word; count - at >= sizeof word; at += sizeof word) {
-        memcpy(&word, bytes + at, sizeof word);
-        if (word != pattern_word)
-            break;
-    }
-    for (; at < count; at++)
+    /* All are equal to the first exactly when each is equal to the next. */
+    if (count == 0 || (bytes[0] == pattern && memcmp(bytes, bytes + 1, count - 1) == 0))
+        return;
+    for (size_t at = 0; at < count; at++)
         if (bytes[at] != pattern)
             report_byte(debug, header, bytes + at, pattern);
+}
+
+static inline void check_guard(const struct hp_debug *debug, const struct hp_debug_header *header,
+                               const unsigned char *guard)
+{
+    const uint64_t whole = HP_DEBUG_GUARD_BYTE * (UINT64_MAX / UINT8_MAX);
+    uint64_t words[2];
+    _Static_assert(sizeof words == HP_DEBUG_GUARD_SIZE, "a guard is two words");
+    memcpy(words, guard, sizeof words);
+    if (((words[0] ^ whole) | (words[1] ^ whole)) != 0)
+        check_pattern(debug, header, guard, HP_DEBUG_GUARD_SIZE, HP_DEBUG_GUARD_BYTE);
 }
 
 static bool is_sealed(const struct hp_debug_header *header)
@@ -100,19 +107,13 @@ static const struct hp_debug_header *block_below(const struct hp_debug *debug, c
     return nearest;
 }
 
-static void check_back_guard(const struct hp_debug *debug, const struct hp_debug_header *header)
-{
-    check_pattern(debug, header, hp_debug_payload_of(header) + header->size, HP_DEBUG_GUARD_SIZE,
-                  HP_DEBUG_GUARD_BYTE);
-}
-
 __attribute__((cold, noinline)) static _Noreturn void
 report_header(const struct hp_debug *debug, const struct hp_debug_header *header)
 {
     /* A long overrun of the block below ends here too, and then that block is the one to name. */
     const struct hp_debug_header *below = block_below(debug, header);
     if (below)
-        check_back_guard(debug, below);
+        check_guard(debug, below, hp_debug_payload_of(below) + below->size);
     struct line line = {0};
     append(&line,
            "underrun: the header of the block at %p is overwritten, %d to %zu bytes before it",
@@ -124,11 +125,11 @@ void hp_debug_check_block(const struct hp_debug *debug, const struct hp_debug_he
 {
     if (!is_sealed(header))
         report_header(debug, header);
-    check_pattern(debug, header, header->guard, HP_DEBUG_GUARD_SIZE, HP_DEBUG_GUARD_BYTE);
+    check_guard(debug, header, header->guard);
     if (header->is_freed)
         check_pattern(debug, header, hp_debug_payload_of(header),
                       hp_debug_filled_size(debug, header->size), HP_DEBUG_FREED_BYTE);
-    check_back_guard(debug, header);
+    check_guard(debug, header, hp_debug_payload_of(header) + header->size);
 }
 
 __attribute__((cold, noinline)) static _Noreturn void
