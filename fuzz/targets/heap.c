@@ -8,10 +8,16 @@
 #define PAGE_ROOM (HP_PAGE_SIZE - HP_HEAP_GRANULE)
 #define COOKIE (HP_HEAP_COOKIES / 2)
 #define LAST_GRANULE (HP_PAGE_GRANULES - 1)
+#define BATCH 4
 
 /* Only the map of regions outlasts a trim: a page for each 256 MiB of the host's addresses.
  * The harness has 8 GiB. */
 #define IDLE_ZONES 32
+
+struct subject {
+    struct hp_heap heap; /* first, so that a subject is also its heap */
+    bool batches;
+};
 
 struct census {
     size_t live, free;
@@ -21,9 +27,11 @@ struct holdings {
     size_t regions, groups, shelved;
 };
 
-static bool init(void *heap, const struct hp_host *host)
+static bool init(void *state, const struct hp_host *host)
 {
-    hp_heap_init(heap, &host->pages, &host->upstream, &host->misuse);
+    struct subject *subject = state;
+    subject->batches = host->variant == 1;
+    hp_heap_init(&subject->heap, &host->pages, &host->upstream, &host->misuse);
     return true;
 }
 
@@ -32,8 +40,26 @@ static void destroy(void *heap)
     hp_heap_destroy(heap);
 }
 
+/* Takes a batch, keeps one block of it, and gives the rest back, upwards or downwards. */
+static void *alloc_from_batch(struct hp_heap *heap, size_t size)
+{
+    void *batch[BATCH];
+    const size_t count = hp_heap_alloc_many(heap, size, batch, BATCH);
+    if (count == 0)
+        return NULL;
+    void *kept = batch[size / 2 % count];
+    batch[size / 2 % count] = NULL;
+    void *rest[BATCH];
+    for (size_t i = 0; i < count; i++)
+        rest[i] = batch[size % 2 == 0 ? i : count - 1 - i];
+    hp_heap_free_many(heap, rest, count);
+    return kept;
+}
+
 static void *alloc(void *heap, size_t size, size_t alignment)
 {
+    if (((struct subject *)heap)->batches && alignment == 0 && size <= HP_PAGE_SIZE)
+        return alloc_from_batch(heap, size);
     return alignment == 0 ? hp_heap_alloc(heap, size)
                           : hp_heap_alloc_aligned(heap, size, alignment);
 }
@@ -68,18 +94,23 @@ static size_t footprint(void *heap, void *block, size_t size, size_t alignment)
     return hp_heap_owns(heap, block) ? hp_heap_block_size_for(size) : size;
 }
 
-static struct hp_need need(void *heap, size_t size, size_t alignment)
+static size_t padded_block_size(size_t size, size_t alignment)
 {
-    (void)heap;
     const size_t padding = alignment > HP_HEAP_GRANULE ? alignment - HP_HEAP_GRANULE : 0;
-    if (size > HP_HEAP_MAX_SMALL || padding > HP_HEAP_MAX_SMALL - size)
-        return (struct hp_need){0};
-    return (struct hp_need){.size = hp_heap_block_size_for(size + padding)};
+    const bool small = size <= HP_HEAP_MAX_SMALL && padding <= HP_HEAP_MAX_SMALL - size;
+    return small ? hp_heap_block_size_for(size + padding) : 0;
+}
+
+/* A batch may fetch for its later blocks, although the first one fits. */
+static struct hp_need need(void *state, size_t size, size_t alignment)
+{
+    const struct subject *subject = state;
+    return (struct hp_need){.size = subject->batches ? 0 : padded_block_size(size, alignment)};
 }
 
 static struct hp_defence defence(enum hp_misuse_kind kind, size_t size, size_t alignment)
 {
-    const bool small = need(NULL, size, alignment).size != 0;
+    const bool small = padded_block_size(size, alignment) != 0;
     switch (kind) {
     case HP_MISUSE_DOUBLE_FREE: /* once its memory has gone back, a block is a stranger */
         return (struct hp_defence){.reports = 1U << kind | 1U << HP_MISUSE_FOREIGN_POINTER};
@@ -211,7 +242,8 @@ static void walk_heap(void *state, struct hp_walk *walk)
 
 const struct hp_target hp_target = {
     .name = "heap",
-    .heap_size = sizeof(struct hp_heap),
+    .heap_size = sizeof(struct subject),
+    .variants = 2,
     .init = init,
     .destroy = destroy,
     .alloc = alloc,

@@ -63,8 +63,8 @@ HP_HEAP_HOT bool make_room(struct hp_heap *heap, size_t granules)
 /* The end of the first block on the first list that fits. The group has one. */
 HP_HEAP_HOT size_t first_fit(const struct hp_group *group, size_t granules)
 {
-    return group
-        ->heads[granules - 1 + (unsigned)__builtin_ctzll(hp_group_fitting(group, granules))];
+    const size_t passed = (unsigned)__builtin_ctzll(hp_group_fitting(group, granules));
+    return group->heads[granules - 1 + passed];
 }
 
 HP_HEAP_HOT void *alloc_in(struct hp_heap_group *group, size_t size)

@@ -46,8 +46,7 @@ static inline struct hp_heap_group *hp_region_group_of(struct hp_heap_region *re
 
 static inline struct hp_group_pages *hp_region_pages_of(const void *address)
 {
-    const size_t offset = (uintptr_t)address % HP_HEAP_GROUP_SIZE;
-    return (struct hp_group_pages *)((const char *)address - offset);
+    return (struct hp_group_pages *)((uintptr_t)address & ~(HP_HEAP_GROUP_SIZE - 1));
 }
 
 /* The granule in which a block starts: the one before its payload. */
