@@ -50,6 +50,7 @@ harness_library = static_library('heapproof-fuzz',
     'model/upstream.c',
     'model/verdict.c',
     'model/walk.c',
+    'repro/replay.c',
     'trace/binary.c',
     'trace/check.c',
     'trace/expand.c',
@@ -101,4 +102,5 @@ pkgconfig.generate(name: 'heapproof-replay', libraries: harness_library,
 
 subdir('targets')
 subdir('record')
+subdir('repro')
 subdir('cli')

@@ -18,6 +18,8 @@ command_sources = files(
   'summary.c',
 ) + recorder_sources
 
+command_sources += repro_sources
+
 # Installed files are found relative to the command, so an installation can be moved.
 bindir = get_option('prefix') / get_option('bindir')
 command_arguments = [

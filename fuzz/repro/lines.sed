@@ -1,0 +1,3 @@
+# Turns each line into a C string and a comma.
+s/[\\"?]/\\&/g
+s/.*/"&",/

@@ -1,0 +1,21 @@
+repro_sources = files('adapter.c', 'plan.c', 'repro.c', 'standalone.c', 'template.c')
+
+repro_texts = {
+  'parts': files(
+    'parts/1-trace.inc',
+    'parts/2-death.inc',
+    'parts/3-blocks.inc',
+    'parts/4-calls.inc',
+    'parts/5-requests.inc',
+    'parts/6-groups.inc',
+    'parts/7-steps.inc',
+    'parts/8-main.inc',
+  ),
+  'syscalls': files('../engine/syscalls.h', '../engine/syscalls.c'),
+}
+foreach name, texts : repro_texts
+  repro_sources += custom_target(output: name + '_lines.h', input: texts, capture: true,
+    command: [find_program('sed'), '-f', files('lines.sed'), '@INPUT@'])
+endforeach
+
+install_headers('../include/heapproof/replay.h', subdir: 'heapproof')

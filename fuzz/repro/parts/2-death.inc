@@ -1,0 +1,121 @@
+#if LOOKUP
+
+static void *look_up(const char *symbol, int required)
+{
+    void *function = dlsym(RTLD_DEFAULT, symbol);
+    if (!function && required) {
+        fprintf(stderr, "no library defines %s: name one in LD_PRELOAD\n", symbol);
+        _exit(2);
+    }
+    return function;
+}
+#endif
+#if CRASH
+
+static const char *volatile blame = "no_crash"; /* what a crash now would break */
+
+static void on_signal(int number)
+{
+    fprintf(stderr, "%s broken at step %td: signal %d\n", blame, now - trace + 1, number);
+    raise(number);
+}
+
+static void on_early_exit(void)
+{
+    BROKEN(blame, "%s", "the allocator called exit");
+}
+
+static void catch_crashes(void)
+{
+    static char stack[1 << 17];
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
+    const struct sigaction action = {.sa_handler = on_signal,
+                                     .sa_flags = (int)(SA_RESETHAND | SA_ONSTACK)};
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        sigaction(signals[i], &action, NULL);
+    atexit(on_early_exit);
+}
+#endif
+#if VITALS
+
+struct vitals {
+    char state;
+    unsigned long ticks, bytes[2]; /* mapped and resident */
+};
+
+static struct vitals vitals_of(pid_t process)
+{
+    struct vitals is = {0};
+    char path[32], text[1024] = ")";
+    unsigned long user = 0;
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    const int file = open(path, O_RDONLY);
+    if (read(file, text, sizeof text - 1) > 0)
+        sscanf(strrchr(text, ')'),
+               ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lu %lu %*s %*s %*s %*s %*s %*s %*s "
+               "%lu %lu",
+               &is.state, &user, &is.ticks, &is.bytes[0], &is.bytes[1]);
+    close(file);
+    is.ticks += user;
+    is.bytes[1] *= (unsigned long)getpagesize();
+    return is;
+}
+#endif
+#if WATCH
+
+static volatile struct {
+    const struct step *now;
+    uint64_t calls;
+    int giant; /* to touch all of a giant block is no fault, but too much for the machine */
+} *progress;
+
+/* A child ends this process if a call hangs or eats all memory. Waiting for a core is no hang. */
+static void watch(void)
+{
+    const pid_t runner = getpid();
+    progress =
+        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    progress->now = now;
+    if (fork() != 0)
+        return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct vitals was = {0};
+    uint64_t calls = 0, stalled_ms = 0;
+    for (; getppid() == runner; usleep(10000)) {
+        const struct vitals is = vitals_of(runner);
+        stalled_ms += is.state == 'S' ? 10 : (is.ticks - was.ticks) * 10;
+        if (progress->calls != calls || is.bytes[1] > was.bytes[1] + (64 << 10))
+            stalled_ms = 0;
+        calls = progress->calls;
+        was = is;
+        if (stalled_ms <= TIMEOUT_MS && is.bytes[1] >> 20 < MEMORY_MIB)
+            continue;
+        fprintf(stderr, "%s at step %td: %s\n",
+                stalled_ms > TIMEOUT_MS ? "no_hang broken"
+                : progress->giant       ? "gave up"
+                                        : "bounded_growth broken",
+                progress->now - trace + 1,
+                stalled_ms > TIMEOUT_MS ? "the call does not return" : "too much memory is in use");
+        kill(runner, SIGKILL);
+        break;
+    }
+    _exit(0);
+}
+#endif
+#if REFUSE
+
+#insert syscalls
+
+static uint64_t grants_left, refusals_left, refused;
+
+static bool refuses(void *context)
+{
+    (void)context;
+    if (!refusals_left || (grants_left && grants_left--))
+        return false;
+    refusals_left--;
+    refused++;
+    return true;
+}
+#endif

@@ -1,0 +1,219 @@
+/* Works out which calls a standalone program makes for a trace, and which parts it needs. */
+#include "repro/plan.h"
+
+#include "engine/calls.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FEW_NAMES = 64,        /* a new block is compared with each of so many */
+    WHOLE_FILL = 64 << 20, /* bytes in all */
+};
+
+#define UNMAPPABLE 0x1p47
+
+const char *const hp_verb_names[HP_VERBS] = {
+    "MALLOC",       "CALLOC",   "ALIGNED_ALLOC", "POSIX_MEMALIGN",  "MEMALIGN",
+    "REALLOC_NULL", "REALLOC",  "REALLOCARRAY",  "FREE_AND_MALLOC", "FREE",
+    "FREE_SIZED",   "FREE_ALL", "FREE_NULL",     "REFUSE",          "REPEAT",
+    "THREAD",       "EXIT",     "RESTART",       "NOTHING",
+};
+
+/* Finds "word", or "word=...", in a list. Returns what follows the word. */
+static const char *find(const char *list, const char *word, const char *separator)
+{
+    for (const char *next = list; next && *next; next += strspn(next, separator)) {
+        if (strncmp(next, word, strlen(word)) == 0 && strchr("= ", next[strlen(word)]))
+            return next + strlen(word);
+        next += strcspn(next, separator);
+    }
+    return NULL;
+}
+
+char *hp_plan_symbol(const struct hp_plan *plan, const char *function)
+{
+    const struct hp_subject *subject = &plan->origin->subject;
+    const char *renamed = find(subject->renames, function, ",");
+    if (plan->origin->functions && !find(plan->origin->functions, function, " "))
+        return NULL;
+    if (!renamed || *renamed != '=')
+        return hp_format("%s%s", subject->prefix ? subject->prefix : "", function);
+    const size_t length = strcspn(renamed + 1, ",");
+    return length ? hp_need(strndup(renamed + 1, length)) : NULL;
+}
+
+static bool defines(const struct hp_plan *plan, const char *function)
+{
+    char *symbol = hp_plan_symbol(plan, function);
+    const bool defined = symbol != NULL;
+    free(symbol);
+    return defined;
+}
+
+static uint32_t offered_by(const struct hp_plan *plan)
+{
+    static const struct {
+        const char *function;
+        enum hp_code code;
+    } optional[] = {
+        {"calloc", HP_OP_CALLOC},
+        {"realloc", HP_OP_REALLOC},
+        {"realloc", HP_OP_REALLOC_NULL},
+        {"reallocarray", HP_OP_REALLOCARRAY},
+        {"aligned_alloc", HP_OP_ALIGNED_ALLOC},
+        {"posix_memalign", HP_OP_POSIX_MEMALIGN},
+        {"memalign", HP_OP_MEMALIGN},
+        {"free_sized", HP_OP_FREE_SIZED},
+        {"free_aligned_sized", HP_OP_FREE_SIZED},
+    };
+    uint64_t offered = HP_BIT(HP_OP_ALLOC);
+    for (size_t i = 0; i < HP_COUNT(optional); i++)
+        offered |= defines(plan, optional[i].function) ? HP_BIT(optional[i].code) : 0;
+    return (uint32_t)offered;
+}
+
+static enum hp_verb verb_of(enum hp_code code)
+{
+    static const uint8_t verbs[HP_OP_CODES] = {
+        [HP_OP_CALLOC] = HP_VERB_CALLOC,
+        [HP_OP_REALLOC] = HP_VERB_REALLOC,
+        [HP_OP_FREE] = HP_VERB_FREE,
+        [HP_OP_REFUSE] = HP_VERB_REFUSE,
+        [HP_OP_ALIGNED_ALLOC] = HP_VERB_ALIGNED_ALLOC,
+        [HP_OP_POSIX_MEMALIGN] = HP_VERB_POSIX_MEMALIGN,
+        [HP_OP_MEMALIGN] = HP_VERB_MEMALIGN,
+        [HP_OP_REALLOCARRAY] = HP_VERB_REALLOCARRAY,
+        [HP_OP_REALLOC_NULL] = HP_VERB_REALLOC_NULL,
+        [HP_OP_FREE_SIZED] = HP_VERB_FREE_SIZED,
+        [HP_OP_FREE_NULL] = HP_VERB_FREE_NULL,
+        [HP_OP_FREE_ALL] = HP_VERB_FREE_ALL,
+        [HP_OP_REPEAT] = HP_VERB_REPEAT,
+        [HP_OP_THREAD] = HP_VERB_THREAD,
+        [HP_OP_EXIT] = HP_VERB_EXIT,
+        [HP_OP_RESTART] = HP_VERB_RESTART,
+        [HP_OP_MISUSE] = HP_VERB_FREE,
+    };
+    return verbs[code] || code == HP_OP_ALLOC ? verbs[code] : HP_VERB_NOTHING;
+}
+
+struct hp_move hp_plan_move(const struct hp_plan *plan, size_t index)
+{
+    static const struct hp_malloc_family family;
+    const struct hp_op *op = &plan->origin->trace->ops[index];
+    const enum hp_verb verb = verb_of(op->code);
+    if (index == plan->soak)
+        return (struct hp_move){HP_VERB_FREE_ALL, 0};
+    if ((verb == HP_VERB_THREAD || verb == HP_VERB_EXIT) && !plan->origin->subject.threads)
+        return (struct hp_move){HP_VERB_NOTHING, 0};
+    if (verb == HP_VERB_FREE_SIZED && !(plan->offered & HP_BIT(HP_OP_FREE_SIZED)))
+        return (struct hp_move){HP_VERB_FREE, 0};
+    if (!hp_op_has_size(op))
+        return (struct hp_move){verb, 0};
+    const struct hp_request request =
+        hp_calls_plan(&(struct hp_target){.standard = &family}, plan->offered,
+                      &(struct hp_step){.code = op->code, .size = op->size, .arg = op->arg});
+    const bool replaces = hp_op_role(op) == HP_ROLE_RESIZES && request.entry == HP_OP_ALLOC;
+    return (struct hp_move){replaces ? HP_VERB_FREE_AND_MALLOC : verb_of(request.entry),
+                            request.alignment};
+}
+
+static void measure(void *context, const struct hp_step *steps, size_t count)
+{
+    struct hp_plan *plan = context;
+    for (const struct hp_step *step = steps; step < steps + count; step++) {
+        const struct hp_op_kind *kind = &hp_op_kinds[step->code];
+        if (kind->role != HP_ROLE_MAKES && kind->role != HP_ROLE_RESIZES)
+            continue;
+        const double arg = (double)step->arg;
+        const double size = (double)step->size * (kind->arg == HP_ARG_FACTOR ? arg : 1);
+        const double reach = size + (kind->arg == HP_ARG_ALIGNMENT ? arg : 0);
+        plan->blocks = HP_MAX(plan->blocks, (size_t)step->block + 1);
+        plan->giants |= reach >= (double)HP_GIANT && reach < UNMAPPABLE;
+        plan->bytes += size < UNMAPPABLE ? size : 0;
+    }
+}
+
+static bool is_bulk(const struct hp_op *op)
+{
+    const enum hp_role role = hp_op_role(op);
+    if (role == HP_ROLE_MAKES)
+        return op->count > 1 || op->held;
+    if (role == HP_ROLE_RESIZES && (op->name != op->from || !op->held))
+        return true;
+    return role != HP_ROLE_NONE && op->pick != HP_PICK_ALL;
+}
+
+struct hp_plan hp_plan_make(const struct hp_origin *origin)
+{
+    const struct hp_trace *trace = origin->trace;
+    struct hp_plan plan = {.origin = origin, .names = hp_trace_name_count(trace), .blocks = 1};
+    plan.offered = offered_by(&plan);
+    plan.checked = origin->property == HP_PROPERTIES ? ~origin->subject.ignored
+                                                     : (uint32_t)HP_BIT(origin->property);
+    plan.bulk = plan.names > FEW_NAMES;
+    while (plan.soak < trace->length && trace->ops[plan.soak].code != HP_OP_SOAK)
+        plan.soak++;
+    for (size_t i = 0; i < trace->length; i++) {
+        const struct hp_op *op = &trace->ops[i];
+        plan.uses[hp_plan_move(&plan, i).verb] = true;
+        plan.bulk |= is_bulk(op);
+        plan.draws |= op->spread != 0;
+        plan.factors |= hp_op_kinds[op->code].arg == HP_ARG_FACTOR;
+    }
+    plan.uses[HP_VERB_FREE_SIZED] |=
+        plan.uses[HP_VERB_FREE_NULL] && (plan.offered & HP_BIT(HP_OP_FREE_SIZED));
+    if (!hp_expand_trace(trace, measure, &plan))
+        hp_die("the trace passes the limit of %d live blocks", HP_MAX_LIVE);
+    return plan;
+}
+
+static bool checks(const struct hp_plan *plan, enum hp_property property)
+{
+    return plan->checked & HP_BIT(property);
+}
+
+static bool has_part(const struct hp_plan *plan, const char *name)
+{
+    const struct hp_subject *subject = &plan->origin->subject;
+    const bool *uses = plan->uses;
+    const bool soak = plan->soak < plan->origin->trace->length;
+    const bool resize = uses[HP_VERB_REALLOC] || uses[HP_VERB_REALLOCARRAY];
+    const bool failures = checks(plan, HP_CLEAN_FAILURE);
+    const bool contents = checks(plan, HP_CONTENTS_KEPT);
+    const bool watch = plan->giants || checks(plan, HP_NO_HANG) || checks(plan, HP_BOUNDED_GROWTH);
+    const struct {
+        const char *name;
+        bool needed;
+    } parts[] = {
+        {"BULK", plan->bulk},
+        {"CRASH", failures || contents || checks(plan, HP_NO_CRASH) || checks(plan, HP_IN_BOUNDS)},
+        {"DRAW", plan->bulk || plan->draws},
+        {"FACTOR", plan->factors},
+        {"LOOKUP", subject->prefix || subject->renames || uses[HP_VERB_FREE_SIZED]},
+        {"RECORD", soak || failures || checks(plan, HP_NO_NEEDLESS_FAILURE)},
+        {"RESIZE", resize},
+        {"SAMPLED", soak || plan->bytes > (double)WHOLE_FILL},
+        {"SOAK", soak},
+        {"STRICT", subject->settings.strict && failures},
+        {"THREADS", uses[HP_VERB_THREAD] || uses[HP_VERB_EXIT]},
+        {"USABLE", defines(plan, "malloc_usable_size")},
+        {"VERIFY",
+         contents || (failures && resize) || (checks(plan, HP_ZEROED) && uses[HP_VERB_CALLOC])},
+        {"VITALS", watch || soak},
+        {"WATCH", watch},
+    };
+    for (size_t i = 0; i < HP_COUNT(parts); i++)
+        if (strcmp(parts[i].name, name) == 0)
+            return parts[i].needed;
+    hp_die("the template names the unknown feature %s", name);
+}
+
+bool hp_plan_has(const struct hp_plan *plan, const char *feature)
+{
+    for (size_t verb = 0; verb < HP_VERBS; verb++)
+        if (strcmp(hp_verb_names[verb], feature) == 0)
+            return plan->uses[verb];
+    const enum hp_property property = hp_property_named(feature);
+    return property == HP_PROPERTIES ? has_part(plan, feature) : checks(plan, property);
+}
