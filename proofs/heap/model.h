@@ -20,7 +20,7 @@ struct model {
     struct map live;  /* the size of the live block that starts here, or 0 */
     struct map free;  /* the size of the free block that ends here, or 0 */
     struct map fence; /* whether a page starts here */
-    struct map rank; /* an order that every list follows, so that none is a cycle */
+    struct map rank;  /* an order that every list follows, so that none is a cycle */
     struct map tally; /* how many live blocks start below here */
 };
 

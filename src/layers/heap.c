@@ -142,7 +142,10 @@ void hp_heap_destroy(struct hp_heap *heap)
     hp_large_free_all(heap);
     hp_region_release_all(heap);
     hp_page_cache_flush(&heap->cache);
-    hp_heap_init(heap, &heap->pages, &heap->upstream, &heap->misuse);
+    const struct hp_pages pages = heap->pages;
+    const struct hp_allocator upstream = heap->upstream;
+    const struct hp_misuse_handler misuse = heap->misuse;
+    hp_heap_init(heap, &pages, &upstream, &misuse);
 }
 
 void *hp_heap_alloc(struct hp_heap *heap, size_t size)

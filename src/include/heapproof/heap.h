@@ -43,7 +43,7 @@ struct hp_heap {
     uint64_t stocked;              /* bit i: shelves[i] has a group */
     struct hp_heap_zone *zones[HP_HEAP_ZONE_CHAINS];
     struct hp_heap_ring shelves[HP_HEAP_LISTS]; /* the groups, by their largest free block */
-    struct hp_heap_region *roomy, *full;          /* with and without an uncommitted group */
+    struct hp_heap_region *roomy, *full;        /* with and without an uncommitted group */
     size_t regions, groups, zone_count;
     struct hp_block_table large;
     struct hp_pages pages;
