@@ -17,6 +17,7 @@
 struct subject {
     struct hp_heap heap; /* first, so that a subject is also its heap */
     bool batches;
+    const char *complaint;
 };
 
 struct census {
@@ -31,6 +32,7 @@ static bool init(void *state, const struct hp_host *host)
 {
     struct subject *subject = state;
     subject->batches = host->variant == 1;
+    subject->complaint = NULL;
     hp_heap_init(&subject->heap, &host->pages, &host->upstream, &host->misuse);
     return true;
 }
@@ -68,7 +70,16 @@ static void release(void *heap, void *block, size_t size, size_t alignment)
 {
     (void)size;
     (void)alignment;
+    const bool small = hp_heap_owns(heap, block);
     hp_heap_free(heap, block);
+    /* Its group is still committed: it has live blocks, or is the one that is kept. */
+    if (small && hp_heap_block_size(block) != 0)
+        ((struct subject *)heap)->complaint = "the cookies of a freed block still say live";
+}
+
+static const char *check(void *state)
+{
+    return ((const struct subject *)state)->complaint;
 }
 
 static void *resize(void *heap, void *block, size_t old_size, size_t new_size, size_t alignment)
@@ -259,6 +270,7 @@ const struct hp_target hp_target = {
     .returns_idle = true,
     .idle_bytes = IDLE_ZONES * HP_PAGE_SIZE,
     .walk = walk_heap,
+    .check = check,
     .merges_at_once = true,
     .footprint = footprint,
     .need = need,
