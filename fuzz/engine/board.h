@@ -66,6 +66,7 @@ struct hp_giants {
 struct hp_soak_limits {
     uint64_t patience;
     uint64_t budget;
+    double leak; /* what the latest soak ended on, in bytes for each unit */
 };
 
 struct hp_board {

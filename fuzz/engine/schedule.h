@@ -4,6 +4,7 @@
 #define HP_ENGINE_SCHEDULE_H
 
 #include "engine/engine.h"
+#include "engine/hunt.h"
 
 enum {
     HP_LIFESPANS = 5
@@ -14,9 +15,11 @@ struct hp_schedule {
     uint64_t random;
     size_t lifespan; /* of the heap in use */
     uint64_t born;   /* effort when it was new */
+    uint64_t inputs;      /* that it has run */
+    uint64_t most_mapped; /* after any of them */
     uint64_t spent[HP_LIFESPANS];
     uint64_t soaked;
-    struct hp_trace soak;
+    struct hp_hunt hunt;
 };
 
 /* Runs one input, and perhaps soaks a part of it. */

@@ -21,6 +21,7 @@ struct soak {
     size_t begin;
     size_t end;
     uint64_t rounds;
+    uint64_t cost;           /* of a round, in effort */
     uint64_t clean_rounds;   /* from the first, in which no sane request failed */
     uint64_t failing_rounds; /* up to the latest, in each of which one did */
 };
@@ -50,7 +51,7 @@ static struct hp_growth first_round(struct soak *soak)
     const uint64_t effort = board->effort;
     const uint64_t bytes = board->verdict.tally.block_bytes;
     run_round(soak);
-    const uint64_t cost = board->effort - effort;
+    const uint64_t cost = soak->cost = board->effort - effort;
     const uint64_t large_blocks =
         (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
     return (struct hp_growth){
@@ -95,5 +96,6 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
     }
     if (trend == HP_TREND_LEAKING)
         report(&soak, &growth);
+    executor->board->soak.leak = growth.steady_rate / (double)soak.cost;
     executor->soaking = false;
 }

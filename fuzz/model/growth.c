@@ -3,6 +3,7 @@
 #include "model/growth.h"
 
 #include "base/bits.h"
+#include "base/die.h"
 
 enum {
     WINDOWS = 3,
@@ -42,6 +43,7 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
     if (growth->count <= STEP)
         return HP_TREND_UNKNOWN;
     bool promising = false;
+    growth->steady_rate = 0;
     for (enum hp_gauge gauge = HP_GAUGE_MAPPED; gauge < HP_GAUGES; gauge++) {
         const double grown = (double)mark.bytes[gauge] - (double)growth->marks[0].bytes[gauge];
         const double missing = (double)growth->floor - grown;
@@ -52,6 +54,9 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
             growth->gauge = gauge;
             return HP_TREND_LEAKING;
         }
+        if (growth->count > (size_t)2 * STEP && latest >= 0.5 * rate(growth, gauge, STEP, STEP))
+            growth->steady_rate =
+                HP_MAX(growth->steady_rate, HP_MIN(latest, rate(growth, gauge, STEP, STEP)));
         promising |=
             latest > 0 && missing <= latest * ((double)growth->budget - (double)mark.rounds);
     }

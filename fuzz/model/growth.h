@@ -38,6 +38,7 @@ struct hp_growth {
     size_t count;
     struct hp_mark marks[HP_MAX_MARKS];
     enum hp_gauge gauge; /* that shows the leak */
+    double steady_rate;  /* bytes a round, if the last two windows both grew; else 0 */
 };
 
 /* After how many rounds in all the next mark is due. */

@@ -158,38 +158,44 @@ static void spend(struct allowance *left, struct allowance each, uint64_t times)
     left->bytes -= each.bytes * times;
 }
 
-/* Returns whether anything is left of the operation. */
-static bool fit_one(struct hp_op *op, struct allowance *left)
+static struct allowance cost_of(const struct hp_op *op)
 {
     const uint64_t bytes = reach(op);
-    const struct allowance each = {hp_op_work(op), bytes < HP_GIANT ? bytes : GIANT_BYTES};
-    /* Frees are paid for by the operations that made the blocks. */
-    const bool counted = hp_op_role(op) != HP_ROLE_ENDS;
-    const uint64_t times = times_within(*left, each, counted ? op->count : 1);
-    spend(left, each, times);
-    if (counted)
-        op->count = (uint32_t)times;
-    return times > 0;
+    return (struct allowance){hp_op_work(op), bytes < HP_GIANT ? bytes : GIANT_BYTES};
 }
 
-void hp_trace_fit(struct hp_trace *trace, uint64_t work)
+/* Lowers the count to what is left, the first call being paid for. Returns the cost of all. */
+static struct allowance fit_count(struct hp_op *op, struct allowance *left)
 {
-    struct allowance left = {work, INPUT_BYTES};
+    const struct allowance each = cost_of(op);
+    /* Frees are paid for by the operations that made the blocks. */
+    if (hp_op_role(op) == HP_ROLE_ENDS)
+        return each;
+    op->count = 1 + (uint32_t)times_within(*left, each, op->count - 1);
+    spend(left, each, op->count - 1);
+    return (struct allowance){each.work * op->count, each.bytes * op->count};
+}
+
+void hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work)
+{
+    struct allowance left = {HP_INPUT_WORK, INPUT_BYTES};
     size_t kept = 0;
+    for (; kept < trace->length && times_within(left, cost_of(&trace->ops[kept]), 1); kept++)
+        spend(&left, cost_of(&trace->ops[kept]), 1);
+    trace->length = kept;
+    left.work = HP_MIN(left.work, bulk_work);
     for (size_t i = 0; i < trace->length;) {
-        const bool repeats = trace->ops[i].code == HP_OP_REPEAT;
+        struct hp_op *first = &trace->ops[i];
+        const bool repeats = first->code == HP_OP_REPEAT;
         const size_t end = repeats ? hp_repeat_end(trace->ops, trace->length, i) : i + 1;
-        const size_t first = kept;
-        const struct allowance before = left;
-        for (; i < end; i++)
-            if (hp_op_closes_repeat(&trace->ops[i]) || fit_one(&trace->ops[i], &left))
-                trace->ops[kept++] = trace->ops[i];
+        struct allowance round = {0, 0};
+        for (; i < end; i++) {
+            const struct allowance cost = fit_count(&trace->ops[i], &left);
+            round = (struct allowance){round.work + cost.work, round.bytes + cost.bytes};
+        }
         if (repeats) {
-            const struct allowance round = {before.work - left.work, before.bytes - left.bytes};
-            const uint64_t more = times_within(left, round, HP_MAX(trace->ops[first].size, 1) - 1);
-            spend(&left, round, more);
-            trace->ops[first].size = 1 + more;
+            first->size = 1 + times_within(left, round, HP_MAX(first->size, 1) - 1);
+            spend(&left, round, first->size - 1);
         }
     }
-    trace->length = kept;
 }

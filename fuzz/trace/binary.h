@@ -20,7 +20,8 @@ size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t roo
 /* The cost of one call of this operation, where a small block's is 1. */
 uint64_t hp_op_work(const struct hp_op *op);
 
-/* Lowers counts and drops operations until the trace costs at most `work`. */
-void hp_trace_fit(struct hp_trace *trace, uint64_t work);
+/* Cuts the trace to HP_INPUT_WORK, and lowers its counts and repeats until the calls beyond each
+ * operation's first cost at most `bulk_work`. */
+void hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work);
 
 #endif

@@ -30,6 +30,7 @@ struct hp_expander {
     uint32_t retired; /* numbers on `spare` */
     struct hp_step batch[BATCH];
     uint32_t spare[HP_MAX_LIVE];
+    bool is_spare[HP_MAX_LIVE]; /* only during `free all` */
     struct group groups[HP_MAX_OPS];
     uint32_t rings[RING_CELLS];
 };
@@ -193,12 +194,17 @@ static void forget_all(struct hp_expander *expander)
     expander->names = expander->cells = expander->blocks = expander->retired = 0;
 }
 
+/* In order of number, so that the order does not change when names do. */
 static void free_all(struct hp_expander *expander, uint32_t index)
 {
     emit(expander, (struct hp_step){.code = HP_OP_FREE_ALL, .op = index});
-    for (uint32_t name = 0; name < expander->names; name++)
-        end(expander, &(struct hp_op){.from = name},
-            (struct hp_step){.code = HP_OP_FREE, .op = index}, 0);
+    for (uint32_t i = 0; i < expander->retired; i++)
+        expander->is_spare[expander->spare[i]] = true;
+    for (uint32_t block = 0; block < expander->blocks; block++) {
+        if (!expander->is_spare[block])
+            emit(expander, (struct hp_step){.code = HP_OP_FREE, .block = block, .op = index});
+        expander->is_spare[block] = false;
+    }
     forget_all(expander);
 }
 

@@ -44,7 +44,8 @@ struct hp_generator {
     uint64_t random;
     const struct hp_repertoire *repertoire;
     const struct hp_lessons *lessons;
-    uint64_t work; /* that the input may cost */
+    uint64_t work;    /* that one motif should cost */
+    uint64_t allowed; /* for the whole input */
     uint32_t codes;
     unsigned palette_size;
     struct hp_sizes palette[HP_PALETTE];

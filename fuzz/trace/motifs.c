@@ -46,6 +46,8 @@ static void draw_arguments(struct hp_generator *generator, struct hp_op *op)
                               : generator->palette[below(generator, generator->palette_size)];
     op->size = HP_MIN(sizes.size, generator->repertoire->max_size);
     op->spread = sizes.spread;
+    if (hp_op_role(op) == HP_ROLE_RESIZES && one_in(generator, 16))
+        op->size = op->spread = 0;
     if (hp_op_kinds[op->code].arg == HP_ARG_FACTOR) {
         op->arg = one_in(generator, 2) ? 1 : 1 + below(generator, HP_MIN(op->size + 1, 24));
         op->size /= op->arg;
@@ -173,7 +175,8 @@ static void churn(struct hp_generator *generator, struct hp_trace *trace)
     struct hp_op stock = hp_draw_op(generator, HP_ROLE_MAKES, name);
     stock.count = 1 + hp_draw_count(generator, &stock) / 4;
     hp_trace_push(trace, stock);
-    push_plain(trace, HP_OP_REPEAT, 1 + below(generator, generator->work), 0);
+    const size_t repeat = trace->length;
+    push_plain(trace, HP_OP_REPEAT, 1, 0);
     for (uint64_t left = 1 + below(generator, 3); left > 0; left--) {
         struct hp_op made = hp_draw_op(generator, HP_ROLE_MAKES, name);
         struct hp_op freed = hp_draw_op(generator, HP_ROLE_ENDS, name);
@@ -186,6 +189,12 @@ static void churn(struct hp_generator *generator, struct hp_trace *trace)
         push_switch(generator, trace, 2);
         hp_trace_push(trace, freed);
     }
+    uint64_t round = 1;
+    for (size_t i = repeat + 1; i < trace->length; i++)
+        round += hp_op_role(&trace->ops[i]) == HP_ROLE_ENDS
+                     ? 0
+                     : hp_op_work(&trace->ops[i]) * trace->ops[i].count;
+    trace->ops[repeat].size = 2 + below(generator, 1 + 2 * generator->work / round);
     push_plain(trace, HP_OP_END, 0, 0);
 }
 
@@ -240,26 +249,33 @@ static void extremes(struct hp_generator *generator, struct hp_trace *trace)
     generator->codes = codes;
 }
 
-/* Memory runs out on a used heap, and then comes back. */
+static void push_offer(struct hp_generator *generator, struct hp_trace *trace)
+{
+    if (!has(generator, HP_OP_OFFER) || one_in(generator, 2))
+        return;
+    struct hp_op offer = hp_draw_op(generator, HP_ROLE_MARKS, any_name(generator));
+    offer.count = 1 + (uint32_t)below(generator, 32);
+    hp_trace_push(trace, offer);
+}
+
+/* A few requests for memory are refused, on a used heap or an unused one, and then tried again. */
 static void drought(struct hp_generator *generator, struct hp_trace *trace)
 {
     const uint32_t name = any_name(generator);
-    if (one_in(generator, 2))
+    const uint64_t roll = below(generator, 4);
+    if (roll == 1)
         fill_and_thin(generator, trace);
-    else
+    else if (roll > 1)
         hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, name));
-    if (has(generator, HP_OP_OFFER) && one_in(generator, 2)) {
-        struct hp_op offer = hp_draw_op(generator, HP_ROLE_MARKS, any_name(generator));
-        offer.count = 1 + (uint32_t)below(generator, 32);
-        hp_trace_push(trace, offer);
-    }
-    push_plain(trace, HP_OP_REFUSE,
-               one_in(generator, 2) ? 1 + below(generator, 3) : HP_BIT(below(generator, 11)),
-               one_in(generator, 2) ? 0 : below(generator, 4));
+    push_offer(generator, trace);
+    const uint64_t refusals =
+        one_in(generator, 2) ? 1 + below(generator, 3) : HP_BIT(below(generator, 8));
+    push_plain(trace, HP_OP_REFUSE, refusals, one_in(generator, 2) ? 0 : below(generator, 4));
+    push_switch(generator, trace, 3);
     struct hp_op wanted =
-        hp_draw_op(generator, one_in(generator, 3) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
-    if (hp_op_role(&wanted) == HP_ROLE_RESIZES && one_in(generator, 2))
-        wanted.size = (wanted.size + 1) << below(generator, 12);
+        hp_draw_op(generator, roll > 0 && one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
+    if (one_in(generator, 2))
+        wanted.size = HP_MIN(wanted.size + 1, HP_BIT(12)) << below(generator, 14);
     wanted.count = hp_draw_count(generator, &wanted);
     hp_trace_push(trace, wanted);
     if (one_in(generator, 2))
@@ -269,6 +285,29 @@ static void drought(struct hp_generator *generator, struct hp_trace *trace)
     push_plain(trace, HP_OP_REFUSE, 0, 0);
     wanted.count = 1 + (uint32_t)below(generator, wanted.count);
     hp_trace_push(trace, wanted);
+}
+
+/* Everything is refused while ever smaller blocks use up what the heap has in stock, so that
+ * ordinary calls then meet a heap with nothing left. */
+static void famine(struct hp_generator *generator, struct hp_trace *trace)
+{
+    scatter(generator, trace);
+    push_plain(trace, HP_OP_REFUSE, UINT32_MAX, 0);
+    uint64_t stock = HP_BIT(16 + below(generator, 10));
+    struct hp_op drain = {.code = HP_OP_ALLOC, .name = HP_NAMES_USED, .from = HP_NAMES_USED};
+    const uint64_t least = UINT64_C(8) << below(generator, 10);
+    for (drain.size = stock >> (3 + below(generator, 5)); drain.size >= least; drain.size /= 4) {
+        drain.count = (uint32_t)HP_MIN(stock / drain.size, 128);
+        generator->allowed += drain.count * hp_op_work(&drain);
+        hp_trace_push(trace, drain);
+        stock = HP_MAX(stock / 16, 4 * drain.size);
+    }
+    push_offer(generator, trace);
+    generator->palette[0] = hp_draw_sizes(generator);
+    scatter(generator, trace);
+    push_many(generator, trace, any_name(generator));
+    push_plain(trace, HP_OP_REFUSE, 0, 0);
+    scatter(generator, trace);
 }
 
 static void housekeeping(struct hp_generator *generator, struct hp_trace *trace)
@@ -291,9 +330,16 @@ static void housekeeping(struct hp_generator *generator, struct hp_trace *trace)
 
 void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
 {
-    static void (*const motifs[])(struct hp_generator *, struct hp_trace *) = {
-        scatter, scatter, fill_and_thin, fill_and_thin, fill_and_thin, recycle,      churn,
-        churn,   churn,   stretch,       extremes,      drought,       housekeeping,
+    static const struct {
+        void (*append)(struct hp_generator *, struct hp_trace *);
+        uint64_t weight;
+    } motifs[] = {
+        {scatter, 14}, {fill_and_thin, 20}, {recycle, 8}, {churn, 20},       {stretch, 8},
+        {extremes, 12}, {drought, 10},      {famine, 2},  {housekeeping, 6},
     };
-    motifs[below(generator, HP_COUNT(motifs))](generator, trace);
+    uint64_t roll = below(generator, 100);
+    size_t chosen = 0;
+    for (; roll >= motifs[chosen].weight; chosen++)
+        roll -= motifs[chosen].weight;
+    motifs[chosen].append(generator, trace);
 }

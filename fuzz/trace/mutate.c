@@ -12,7 +12,7 @@ static uint64_t below(struct hp_generator *generator, uint64_t limit)
  * the time. */
 static uint64_t draw_work(uint64_t *random)
 {
-    uint64_t work = 2048;
+    uint64_t work = 256;
     while (work < HP_INPUT_WORK && hp_one_in(random, 2))
         work *= 2;
     return work;
@@ -102,7 +102,7 @@ void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
 {
     struct hp_generator generator = {
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons};
-    const uint64_t work = generator.work = draw_work(&generator.random);
+    generator.work = generator.allowed = draw_work(&generator.random);
     if (afresh || hp_one_in(&generator.random, 2))
         trace->length = 0;
     generator.codes = draw_codes(&generator);
@@ -113,7 +113,7 @@ void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
         for (uint64_t edits = 1 + below(&generator, 3); edits > 0; edits--)
             edit(&generator, trace);
     trace->length = HP_MIN(trace->length, HP_INPUT_OPS);
-    hp_trace_fit(trace, work);
+    hp_trace_fit(trace, generator.allowed);
 }
 
 void hp_cross(struct hp_trace *trace, const struct hp_trace *other, uint64_t seed)

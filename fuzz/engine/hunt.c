@@ -1,0 +1,91 @@
+/* Chooses what to soak: a suspect, a variation on the best so far, or the input at hand. */
+#include "engine/hunt.h"
+
+#include "base/bits.h"
+#include "base/die.h"
+#include "trace/binary.h"
+
+enum {
+    LEAST_BULK = 64,
+    MOST_BULK = 1 << 15,
+    MAX_TRIES = 24,
+};
+
+/* An impossible size is welcome, since a failure may leak. A giant is mostly address space. */
+static bool soakable(const struct hp_op *op)
+{
+    const uint64_t factor = hp_op_kinds[op->code].arg == HP_ARG_FACTOR ? op->arg : 1;
+    const uint64_t alignment = hp_op_kinds[op->code].arg == HP_ARG_ALIGNMENT ? op->arg : 0;
+    const double reach = ((double)op->size + op->spread) * (double)factor + (double)alignment;
+    return op->code != HP_OP_RESTART && op->code != HP_OP_MISUSE && op->code != HP_OP_SOAK &&
+           !(hp_op_has_size(op) && reach >= (double)HP_GIANT && reach < (double)HP_BIT(57));
+}
+
+static void take(struct hp_trace *to, const struct hp_trace *from)
+{
+    to->length = 0;
+    for (size_t i = 0; i < HP_MIN(from->length, HP_INPUT_OPS); i++)
+        if (soakable(&from->ops[i]))
+            hp_trace_push(to, from->ops[i]);
+}
+
+void hp_hunt_suspect(struct hp_hunt *hunt, const struct hp_trace *input)
+{
+    take(&hunt->suspect, input);
+}
+
+/* Drops operations, or makes more or larger blocks. */
+static void vary(struct hp_hunt *hunt, struct hp_trace *body)
+{
+    const uint64_t roll = hp_below(&hunt->random, 4);
+    const size_t place = hp_below(&hunt->random, body->length);
+    const size_t span = 1 + hp_below(&hunt->random, body->length - place);
+    if (roll < 2 && span < body->length) {
+        hp_trace_splice(body, place, span, NULL, 0);
+        return;
+    }
+    for (size_t i = 0; i < body->length; i++) {
+        struct hp_op *op = &body->ops[i];
+        if (roll == 2 && hp_op_role(op) != HP_ROLE_NONE && op->pick != HP_PICK_EVERY)
+            op->count = HP_MIN(8 * op->count, UINT16_MAX);
+        else if (roll != 2 && hp_op_has_size(op) && i - place < span && op->size < HP_BIT(16))
+            op->size *= 4;
+    }
+}
+
+const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trace *input)
+{
+    struct hp_trace *next = &hunt->next;
+    uint64_t bulk = LEAST_BULK;
+    while (bulk < MOST_BULK && hp_one_in(&hunt->random, 3))
+        bulk *= 2;
+    if (hunt->best.length) {
+        take(next, &hunt->best);
+        vary(hunt, next);
+        bulk = MOST_BULK;
+    } else if (hunt->suspect.length && hp_one_in(&hunt->random, 2)) {
+        take(next, &hunt->suspect);
+        hunt->suspect.length = 0;
+    } else {
+        take(next, input);
+    }
+    hp_trace_fit(next, bulk);
+    hp_trace_splice(next, 0, 0, &(struct hp_op){.code = HP_OP_SOAK, .count = 1}, 1);
+    return next;
+}
+
+void hp_hunt_learn(struct hp_hunt *hunt, double leak, bool levelled)
+{
+    if (leak > 1.1 * hunt->best_leak && !levelled) {
+        take(&hunt->best, &hunt->next);
+        hunt->best_leak = leak;
+        hunt->tries = 0;
+        return;
+    }
+    /* Noise shows no growth again, where a leak does whenever the change spared it. */
+    hunt->tries += leak > 0 ? 1 : 3;
+    if (levelled || hunt->tries >= MAX_TRIES) {
+        hunt->best.length = 0;
+        hunt->best_leak = 0;
+    }
+}

@@ -1,0 +1,26 @@
+/* Chooses what to soak. A leak in one call of hundreds would take minutes to reach the floor, so a
+ * trace that leaks a little is worked on until it leaks fast. */
+#ifndef HP_ENGINE_HUNT_H
+#define HP_ENGINE_HUNT_H
+
+#include "trace/trace.h"
+
+/* Starts as zeros. */
+struct hp_hunt {
+    uint64_t random;
+    struct hp_trace suspect; /* an input after which an old heap was larger than ever */
+    struct hp_trace best;    /* the body that has leaked fastest */
+    double best_leak;
+    unsigned tries; /* at bettering it, since one last did */
+    struct hp_trace next;
+};
+
+void hp_hunt_suspect(struct hp_hunt *hunt, const struct hp_trace *input);
+
+/* Returns a trace that starts with `soak`. `input` is used if there is no better lead. */
+const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trace *input);
+
+/* Tells how the chosen trace did. `levelled` says that it grew fast and then stopped: a cache. */
+void hp_hunt_learn(struct hp_hunt *hunt, double leak, bool levelled);
+
+#endif
