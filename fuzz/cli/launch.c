@@ -156,8 +156,11 @@ struct hp_launch hp_server_start(struct hp_subject *subject, bool symbolize)
         /* The flag ends a libFuzzer program that is not one of ours. */
         hp_launch_start(&server, subject, (char *[]){NULL, (char[]){"-runs=0"}, NULL}, symbolize);
         int status = 0;
-        if (await_ready(&server, &status))
+        if (await_ready(&server, &status)) {
+            free(subject->functions);
+            subject->functions = hp_format("%s", board->description.functions);
             return server;
+        }
         const bool needs_asan = subject->library && strstr(board->trouble, "symbol: __asan_");
         char *program = first && needs_asan ? hp_layout_program("lib-asan") : NULL;
         if (!program)

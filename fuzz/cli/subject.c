@@ -35,7 +35,7 @@ static const struct argp_option options[] = {
     {"threads", THREADS, NULL, 0, "it is thread-safe: call it from several threads", 0},
     {"reads-live-blocks", READS, NULL, 0, "it may: do not poison them under ASan", 0},
     {NULL, 0, NULL, 0, "What counts as a finding:", 11},
-    {"strict", STRICT, NULL, 0, "also check errno", 0},
+    {"strict", STRICT, NULL, 0, "also check errno, and other points that real allocators neglect", 0},
     {"ignore", IGNORE, "PROPERTY", 0, "pass over this property; may be repeated", 0},
     {"timeout", TIMEOUT, "SECONDS", 0, "a call that takes longer hangs (1)", 0},
     {"memory", MEMORY, "MIB", 0, "resident memory at which the allocator is stopped (2048)", 0},

@@ -18,6 +18,7 @@ struct hp_subject {
     bool json;
     uint32_t ignored;
     struct hp_settings settings;
+    char *functions; /* that it is called through, once it has been started */
     char *arguments; /* that name it again, quoted for a shell */
 
     char **operands; /* the arguments after TARGET */

@@ -83,8 +83,10 @@ static struct hp_reply ask_posix(const struct hp_malloc_family *family,
     void *block = &untouched;
     const int code = family->posix_memalign(&block, request->alignment, request->size);
     if (block == &untouched)
-        block = NULL;
-    return (struct hp_reply){code == 0 ? block : NULL, code, code != 0 && block};
+        return (struct hp_reply){NULL, code, HP_STORED_NOTHING};
+    if (code == 0)
+        return (struct hp_reply){block, code, HP_STORED_NOTHING};
+    return (struct hp_reply){NULL, code, block ? HP_STORED_POINTER : HP_STORED_NULL};
 }
 
 static void *ask_standard(const struct hp_malloc_family *family, const struct hp_request *request,

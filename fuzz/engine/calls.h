@@ -10,7 +10,7 @@
 struct hp_reply {
     void *block;
     int code;
-    bool clobbered; /* it failed, yet stored a pointer */
+    enum { HP_STORED_NOTHING, HP_STORED_NULL, HP_STORED_POINTER } stored; /* though it failed */
 };
 
 /* The operations that the target has a function of its own for, a bit each. */

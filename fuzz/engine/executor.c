@@ -1,7 +1,7 @@
 /* Runs steps, each on its thread, and ends every run the same way. */
 #include "engine/executor.h"
 
-#include <string.h>
+#include <unistd.h>
 
 enum {
     SWITCH_EFFORT = 64,
@@ -69,7 +69,8 @@ static void run_stint(void *context)
         /* A replay walks after every step for as long as it can, to find the first broken one. */
         if (routine->bonus > 0) {
             struct hp_credit bonus = {0, routine->bonus};
-            routine->bonus = hp_executor_walk_on_credit(executor, &bonus) ? bonus.bonus : 0;
+            executor->walk_is_current = hp_executor_walk_on_credit(executor, &bonus);
+            routine->bonus = executor->walk_is_current ? bonus.bonus : 0;
         }
     }
     executor->board->effort += stint->count;
@@ -133,6 +134,10 @@ static void run_steps(void *context, const struct hp_step *steps, size_t count)
 {
     struct hp_executor *executor = context;
     void (*const run)(void *) = executor->model.history ? run_chronicled_stint : run_stint;
+    if (executor->board->stop) {
+        executor->board->running = false;
+        _exit(HP_EXIT_CLEAN);
+    }
     for (const struct hp_step *end = steps + count; steps < end;) {
         struct stint stint = {executor, steps, 0};
         while (steps < end && !steers(steps))
@@ -163,6 +168,7 @@ void hp_executor_init(struct hp_executor *executor, const struct hp_target *targ
     executor->feedback.features = (struct hp_features *)board->features;
     executor->feedback.lessons = &board->lessons;
     hp_model_init(&executor->model, &executor->target, &board->verdict);
+    executor->model.strict = board->settings.strict;
     hp_walk_init(&executor->walk, &executor->model);
     hp_executor_describe(executor);
 }
@@ -173,10 +179,10 @@ void hp_executor_expand(struct hp_executor *executor, size_t begin, size_t end)
         hp_die("the trace passes the limit of %d live blocks", HP_MAX_LIVE);
 }
 
-void hp_executor_run(struct hp_executor *executor)
+static void run_once(struct hp_executor *executor, bool thorough)
 {
     struct hp_board *board = executor->board;
-    const bool thorough = board->settings.thorough;
+    executor->in_doubt = executor->walk_is_current = false;
     executor->model.history = hp_history_start(&board->history);
     executor->model.fill.bonus = thorough ? FILL_BONUS : 0;
     executor->routine_walks.bonus = thorough && executor->walks ? WALK_BONUS : 0;
@@ -196,4 +202,11 @@ void hp_executor_run(struct hp_executor *executor)
     board->verdict.code = HP_OP_RESTART;
     restart(executor, 0);
     board->running = false;
+}
+void hp_executor_run(struct hp_executor *executor)
+{
+    const bool thorough = executor->board->settings.thorough;
+    run_once(executor, thorough);
+    if (executor->in_doubt && !thorough)
+        run_once(executor, true);
 }

@@ -62,6 +62,8 @@ struct hp_executor {
 
     struct hp_walk walk;
     bool walks;
+    bool walk_is_current; /* no step has ended since the latest walk */
+    bool in_doubt;        /* about a fetch, which only a walk before it can judge */
     bool soaking;
     struct hp_credit routine_walks;
     struct hp_credit needful_walks; /* after a fetch or a failure */
@@ -108,7 +110,8 @@ void hp_executor_free_null(struct hp_executor *executor);
 /* failure.c: `error` is errno after the call */
 void hp_judge_failure(struct hp_executor *executor, const struct hp_request *request,
                       struct hp_reply reply, int error);
-void hp_judge_fetch(struct hp_executor *executor, const struct hp_request *request);
+void hp_judge_fetch(struct hp_executor *executor, const struct hp_request *request,
+ const struct hp_block *block);
 
 /* misuse.c */
 void hp_executor_misuse(struct hp_executor *executor, const struct hp_step *step);

@@ -19,15 +19,14 @@ static bool is_sane(const struct hp_request *request)
            (request->entry != HP_OP_ALIGNED_ALLOC || request->size % request->alignment == 0);
 }
 
-static void judge_posix(struct hp_verdict *verdict, const struct hp_request *request,
-                        struct hp_reply reply)
+static void judge_posix(struct hp_verdict *verdict, const struct hp_request *request, struct hp_reply reply, bool strict)
 {
     const bool valid = hp_calls_valid_alignment(request);
     /* An allocator may call an alignment beyond its means invalid. */
     const bool may_be_invalid = !valid || request->alignment > _Alignof(max_align_t);
     const bool may_lack_memory = valid || request->size > HP_SANE_SIZE;
-    if (reply.clobbered)
-        HP_FLAG(verdict, HP_CLEAN_FAILURE, "posix_memalign failed, yet stored a pointer");
+    if (reply.stored == HP_STORED_POINTER || (strict && reply.stored == HP_STORED_NULL))
+        HP_FLAG(verdict, HP_CLEAN_FAILURE, "posix_memalign failed, yet changed its first argument");
     if (reply.code == 0 && request->size != 0)
         HP_FLAG(verdict, HP_CLEAN_FAILURE, "posix_memalign returned 0, but gave no block");
     else if (reply.code != 0 && !(reply.code == EINVAL && may_be_invalid) &&
@@ -56,13 +55,21 @@ static struct hp_need need_of(struct hp_executor *executor, const struct hp_requ
     return target->need(executor->heap, request->size, request->alignment);
 }
 
-void hp_judge_fetch(struct hp_executor *executor, const struct hp_request *request)
+void hp_judge_fetch(struct hp_executor *executor, const struct hp_request *request,
+                    const struct hp_block *block)
 {
+    const struct hp_upstream *upstream = &executor->model.upstream;
     const struct hp_need need = need_of(executor, request);
     /* Blocks that the handler freed after the last fetch could not have spared it. */
-    if (need.size == 0 || executor->call.fetches_at_relief == executor->model.upstream.fetches ||
-        !hp_executor_walk_on_credit(executor, &executor->needful_walks))
+    if (need.size == 0 || executor->call.fetches_at_relief == upstream->fetches)
         return;
+    /* A walk after the call will do, unless the call used the very extent in question. */
+    if (!executor->walk_is_current || executor->call.fetches_at_relief) {
+        executor->in_doubt |= !executor->call.fetches_at_relief &&
+            hp_upstream_fetch_of(upstream, block->start, 1) <= executor->call.fetches_before;
+        if (!hp_executor_walk_on_credit(executor, &executor->needful_walks))
+            return;
+    }
     const struct hp_extent *extent =
         hp_walk_fit_before_fetch(&executor->walk, need, executor->call.fetches_before);
     if (!extent)
@@ -175,7 +182,7 @@ void hp_judge_failure(struct hp_executor *executor, const struct hp_request *req
         ->answered[request->entry][refused ? HP_ANSWER_REFUSED : HP_ANSWER_FAILED]
                   [hp_scale_of(request->size)] = 1;
     if (request->entry == HP_OP_POSIX_MEMALIGN)
-        judge_posix(model->verdict, request, reply);
+        judge_posix(model->verdict, request, reply, executor->board->settings.strict);
     else if (executor->board->settings.strict && executor->target.standard)
         judge_errno(model->verdict, request, error);
 

@@ -114,6 +114,5 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
         return 0;
     read_input(&trace, data, size);
     read_input(&other, other_data, other_size);
-    hp_cross(&trace, &other, seed);
-    return write_output(out, room);
+    return hp_cross(&trace, &other, seed) ? write_output(out, room) : 0;
 }

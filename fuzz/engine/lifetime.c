@@ -125,7 +125,7 @@ void hp_executor_abandon(struct hp_executor *executor)
             hp_model_forget(model, &model->blocks[id]);
     model->block_limit = 0;
     hp_upstream_reset(&model->upstream);
-    executor->open = false;
+    executor->open = executor->walk_is_current = false;
 }
 
 void hp_executor_close(struct hp_executor *executor)

@@ -7,6 +7,7 @@
 #define UNMAPPABLE HP_BIT(47)
 
 enum {
+    CATCH_EFFORT = 32,
     BYTES_PER_EFFORT = 512,
     EFFORT_UP_TO = 1 << 17,
     ERRNO_MARK = EDOM, /* no allocator has a reason to set it */
@@ -14,7 +15,9 @@ enum {
 
 static bool refuse_system(void *context)
 {
-    return hp_refusal_strikes(context);
+    struct hp_executor *executor = context;
+    executor->board->effort += CATCH_EFFORT;
+    return hp_refusal_strikes(&executor->model.refusal);
 }
 
 /* Returns false if the call is not to be made. */
@@ -50,7 +53,7 @@ static inline struct hp_reply ask(struct hp_executor *executor, const struct hp_
     /* NULL from realloc(p, 0) could not be told from a failure. */
     const bool refusable = model->refusal.count && !model->hosted && (!old || request->size);
     if (refusable)
-        hp_syscalls_catch(refuse_system, &model->refusal);
+        hp_syscalls_catch(refuse_system, executor);
     const struct hp_reply reply = hp_calls_ask(&executor->target, executor->heap, request, old);
     if (refusable)
         hp_syscalls_release();
@@ -83,7 +86,7 @@ static inline void note_success(struct hp_executor *executor, const struct hp_re
     else
         hp_feedback_made(feedback, block, executor->model.live_count);
     if (fetched && !old)
-        hp_judge_fetch(executor, request);
+        hp_judge_fetch(executor, request, block);
 }
 
 static inline void carry_out(struct hp_executor *executor, const struct hp_request *request,
@@ -126,6 +129,15 @@ static void resize(struct hp_executor *executor, struct hp_request *request, uin
     carry_out(executor, request, id, &old);
 }
 
+/* An invalid alignment is undefined for memalign. C17 has aligned_alloc fail on one and C11 did not,
+ * and allocators in wide use only cope with small ones. */
+static bool may_ask(const struct hp_executor *executor, const struct hp_request *request)
+{
+    return hp_calls_valid_alignment(request) || executor->board->settings.strict ||
+           request->entry == HP_OP_POSIX_MEMALIGN ||
+           (request->entry == HP_OP_ALIGNED_ALLOC && request->alignment < HP_GIANT);
+}
+
 void hp_executor_request(struct hp_executor *executor, const struct hp_step *step)
 {
     if (!executor->open && !hp_executor_open(executor))
@@ -133,7 +145,7 @@ void hp_executor_request(struct hp_executor *executor, const struct hp_step *ste
     struct hp_request request = hp_calls_plan(&executor->target, executor->offered, step);
     struct hp_block *block = &executor->model.blocks[step->block];
     const bool resizes = hp_op_kinds[request.entry].role == HP_ROLE_RESIZES;
-    if (request.entry == HP_OP_NONE)
+    if (request.entry == HP_OP_NONE || (step->code > HP_OP_REALLOC && !may_ask(executor, &request)))
         return;
     if (block->start && !resizes)
         hp_executor_free(executor, block, false);
@@ -159,7 +171,7 @@ static inline void call_free(struct hp_executor *executor, const struct hp_block
     if (strict)
         errno = ERRNO_MARK;
     if (refusable)
-        hp_syscalls_catch(refuse_system, &executor->model.refusal);
+        hp_syscalls_catch(refuse_system, executor);
     hp_calls_free(&executor->target, executor->heap, block, sized);
     if (refusable)
         hp_syscalls_release();

@@ -91,7 +91,7 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
         trend = hp_growth_mark(
             &growth, (struct hp_mark){soak.rounds, {vitals.mapped + held, vitals.resident}});
         if (trend == HP_TREND_UNKNOWN &&
-            (executor->board->stop || vitals.resident > executor->board->settings.memory_limit / 2))
+            vitals.resident > executor->board->settings.memory_limit / 2)
             trend = HP_TREND_HARMLESS;
     }
     if (trend == HP_TREND_LEAKING)

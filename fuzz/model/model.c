@@ -35,6 +35,8 @@ size_t hp_model_alignment(const struct hp_model *model, const struct hp_request 
     const size_t asked = hp_is_power_of_two(request->alignment) ? request->alignment : 1;
     const bool plain =
         request->entry == HP_OP_ALLOC || hp_op_kinds[request->entry].arg != HP_ARG_ALIGNMENT;
+    if (target->standard && request->size == 0 && !model->strict)
+        return 1; /* nothing can be stored there */
     if (!plain || request->alignment)
         return asked;
     if (target->alignment_for)

@@ -58,6 +58,7 @@ struct hp_model {
     struct hp_refusal refusal;
     struct hp_upstream upstream;
     unsigned char *shadow; /* NULL unless live blocks are poisoned */
+    bool strict;
     bool hosted;           /* all of the target's memory comes from the host */
 
     struct hp_block *blocks;

@@ -26,10 +26,12 @@ enum {
     MAX_STRIDE = 16, /* of `every`, which passes over the blocks that it leaves */
     SWITCH_WORK = 64,
     MAPPING_WORK = 256,
+ GIANT_WORK = 2048,
     MAPPED_FROM = 1 << 16,
     FILLED_UP_TO = 1 << 14,
     BYTES_PER_WORK = 256,
     MAPPED_BYTES_PER_WORK = 1 << 12,
+ TOUCHED_BYTES_PER_WORK = 1 << 9,
     INPUT_BYTES = 1 << 28,
     GIANT_BYTES = INPUT_BYTES / 32,
 };
@@ -136,9 +138,10 @@ uint64_t hp_op_work(const struct hp_op *op)
         op->code == HP_OP_RESTART || op->code == HP_OP_FREE_ALL || op->code == HP_OP_MISUSE)
         return SWITCH_WORK;
     const uint64_t bytes = reach(op);
+    const bool touches = op->code == HP_OP_CALLOC || hp_op_role(op) == HP_ROLE_RESIZES;
     return 1 + HP_MIN(bytes, FILLED_UP_TO) / BYTES_PER_WORK +
            (bytes > MAPPED_FROM ? MAPPING_WORK : 0) +
-           (bytes < HP_GIANT ? bytes / MAPPED_BYTES_PER_WORK : MAPPING_WORK);
+           (bytes < HP_GIANT ? bytes / (touches ? TOUCHED_BYTES_PER_WORK : MAPPED_BYTES_PER_WORK) : GIANT_WORK);
 }
 
 struct allowance {
@@ -176,14 +179,15 @@ static struct allowance fit_count(struct hp_op *op, struct allowance *left)
     return (struct allowance){each.work * op->count, each.bytes * op->count};
 }
 
-void hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work)
+uint64_t hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work)
 {
     struct allowance left = {HP_INPUT_WORK, INPUT_BYTES};
     size_t kept = 0;
     for (; kept < trace->length && times_within(left, cost_of(&trace->ops[kept]), 1); kept++)
         spend(&left, cost_of(&trace->ops[kept]), 1);
     trace->length = kept;
-    left.work = HP_MIN(left.work, bulk_work);
+    const uint64_t single_work = HP_INPUT_WORK - left.work;
+    left.work = bulk_work = HP_MIN(left.work, bulk_work);
     for (size_t i = 0; i < trace->length;) {
         struct hp_op *first = &trace->ops[i];
         const bool repeats = first->code == HP_OP_REPEAT;
@@ -198,4 +202,5 @@ void hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work)
             spend(&left, round, first->size - 1);
         }
     }
+    return single_work + bulk_work - left.work;
 }

@@ -21,7 +21,7 @@ size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t roo
 uint64_t hp_op_work(const struct hp_op *op);
 
 /* Cuts the trace to HP_INPUT_WORK, and lowers its counts and repeats until the calls beyond each
- * operation's first cost at most `bulk_work`. */
-void hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work);
+ * operation's first cost at most `bulk_work`. Returns the cost of all that is left. */
+uint64_t hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work);
 
 #endif

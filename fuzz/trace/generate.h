@@ -46,6 +46,7 @@ struct hp_generator {
     const struct hp_lessons *lessons;
     uint64_t work;    /* that one motif should cost */
     uint64_t allowed; /* for the whole input */
+    bool small_only;
     uint32_t codes;
     unsigned palette_size;
     struct hp_sizes palette[HP_PALETTE];
@@ -69,7 +70,7 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace);
 void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
                const struct hp_lessons *lessons, uint64_t seed, bool afresh);
 
-/* Puts a stretch of `other` into the trace. */
-void hp_cross(struct hp_trace *trace, const struct hp_trace *other, uint64_t seed);
+/* Puts a stretch of `other` into the trace. False if the result is not worth running. */
+bool hp_cross(struct hp_trace *trace, const struct hp_trace *other, uint64_t seed);
 
 #endif

@@ -269,14 +269,14 @@ static void drought(struct hp_generator *generator, struct hp_trace *trace)
         hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, name));
     push_offer(generator, trace);
     const uint64_t refusals =
-        one_in(generator, 2) ? 1 + below(generator, 3) : HP_BIT(below(generator, 8));
+        one_in(generator, 2) ? 1 + below(generator, 3) : HP_BIT(3 * below(generator, 11));
     push_plain(trace, HP_OP_REFUSE, refusals, one_in(generator, 2) ? 0 : below(generator, 4));
     push_switch(generator, trace, 3);
     struct hp_op wanted =
         hp_draw_op(generator, roll > 0 && one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
     if (one_in(generator, 2))
         wanted.size = HP_MIN(wanted.size + 1, HP_BIT(12)) << below(generator, 14);
-    wanted.count = hp_draw_count(generator, &wanted);
+    wanted.count = (uint32_t)hp_min(hp_draw_count(generator, &wanted), 1024);
     hp_trace_push(trace, wanted);
     if (one_in(generator, 2))
         scatter(generator, trace);
@@ -302,6 +302,8 @@ static void famine(struct hp_generator *generator, struct hp_trace *trace)
         hp_trace_push(trace, drain);
         stock = HP_MAX(stock / 16, 4 * drain.size);
     }
+    if (one_in(generator, 2))
+        push_thinning(generator, trace, one_in(generator, 2) ? drain.name : any_name(generator), 16);
     push_offer(generator, trace);
     generator->palette[0] = hp_draw_sizes(generator);
     scatter(generator, trace);
@@ -312,19 +314,25 @@ static void famine(struct hp_generator *generator, struct hp_trace *trace)
 
 static void housekeeping(struct hp_generator *generator, struct hp_trace *trace)
 {
-    static const uint8_t codes[] = {HP_OP_TRIM,     HP_OP_TRIM,    HP_OP_TRIM,  HP_OP_FREE_NULL,
-                                    HP_OP_FREE_ALL, HP_OP_RESTART, HP_OP_MISUSE};
+    static const uint8_t codes[] = {HP_OP_TRIM,      HP_OP_TRIM,     HP_OP_TRIM,
+                                    HP_OP_FREE_NULL, HP_OP_FREE_ALL, HP_OP_RESTART};
     const enum hp_code code = codes[below(generator, HP_COUNT(codes))];
-    if (!has(generator, code))
-        return;
-    if (code != HP_OP_MISUSE) {
+    if (has(generator, code))
         push_plain(trace, code, 0, below(generator, generator->repertoire->variants));
+}
+
+/* The block may be new or old. Small offsets are the hard ones to notice. */
+static void misuse(struct hp_generator *generator, struct hp_trace *trace)
+{
+    if (!has(generator, HP_OP_MISUSE))
         return;
-    }
-    struct hp_op op = hp_draw_op(generator, HP_ROLE_ENDS, any_name(generator));
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, any_name(generator));
+    if (one_in(generator, 2))
+        hp_trace_push(trace, op);
     op.code = HP_OP_MISUSE;
+    op.pick = HP_PICK_NEWEST;
     op.size = below(generator, HP_MISUSE_KINDS);
-    op.arg = below(generator, 256);
+    op.arg = below(generator, UINT64_C(2) << below(generator, 10));
     hp_trace_push(trace, op);
 }
 
@@ -334,7 +342,7 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
         void (*append)(struct hp_generator *, struct hp_trace *);
         uint64_t weight;
     } motifs[] = {
-        {scatter, 14}, {fill_and_thin, 20}, {recycle, 8}, {churn, 20},       {stretch, 8},
+        {scatter, 12}, {misuse, 4}, {fill_and_thin, 18}, {recycle, 8}, {churn, 20},       {stretch, 8},
         {extremes, 12}, {drought, 10},      {famine, 2},  {housekeeping, 6},
     };
     uint64_t roll = below(generator, 100);

@@ -3,6 +3,12 @@
 #include "trace/binary.h"
 #include "trace/generate.h"
 
+enum {
+ SPARE_WORK = 1024,
+ AGEING_ODDS = 96,
+ AGEING_WORK = 1 << 15,
+};
+
 static uint64_t below(struct hp_generator *generator, uint64_t limit)
 {
     return hp_below(&generator->random, limit);
@@ -97,31 +103,51 @@ static void edit(struct hp_generator *generator, struct hp_trace *trace)
     hp_trace_clear(&added);
 }
 
+/* Returns the cost. */
+static uint64_t propose(struct hp_generator *generator, struct hp_trace *trace, uint64_t work)
+{
+    generator->work = generator->allowed = work;
+    generator->palette_size = 0;
+    generator->codes = draw_codes(generator);
+    fill_palette(generator, trace);
+    if (trace->length == 0)
+        generate(generator, trace);
+    else
+        for (uint64_t edits = 1 + below(generator, 3); edits > 0; edits--)
+            edit(generator, trace);
+    trace->length = HP_MIN(trace->length, HP_INPUT_OPS);
+    return hp_trace_fit(trace, generator->allowed);
+}
+
+/* Large blocks can cost far more than the work that was drawn. Such an input is let through the more
+ * seldom the more it costs, so that it gets its share of the time and no more. */
+static bool affordable(uint64_t *random, uint64_t cost, uint64_t work)
+{
+    return hp_below(random, cost + 1) <= work + SPARE_WORK;
+}
+
 void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
                const struct hp_lessons *lessons, uint64_t seed, bool afresh)
 {
     struct hp_generator generator = {
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons};
-    generator.work = generator.allowed = draw_work(&generator.random);
-    if (afresh || hp_one_in(&generator.random, 2))
+    /* Some faults wait for a count to wrap or a period to pass, and small blocks get there soonest. */
+    generator.small_only = hp_one_in(&generator.random, AGEING_ODDS);
+    const uint64_t work = generator.small_only ? (uint64_t)AGEING_WORK << below(&generator, 4)
+                                               : draw_work(&generator.random);
+    if (afresh || generator.small_only || hp_one_in(&generator.random, 3))
         trace->length = 0;
-    generator.codes = draw_codes(&generator);
-    fill_palette(&generator, trace);
-    if (trace->length == 0)
-        generate(&generator, trace);
-    else
-        for (uint64_t edits = 1 + below(&generator, 3); edits > 0; edits--)
-            edit(&generator, trace);
-    trace->length = HP_MIN(trace->length, HP_INPUT_OPS);
-    hp_trace_fit(trace, generator.allowed);
+    while (!affordable(&generator.random, propose(&generator, trace, work), work))
+        trace->length = 0;
 }
 
-void hp_cross(struct hp_trace *trace, const struct hp_trace *other, uint64_t seed)
+bool hp_cross(struct hp_trace *trace, const struct hp_trace *other, uint64_t seed)
 {
     uint64_t random = hp_mix(seed);
     const size_t from = hp_below(&random, other->length + 1);
     const size_t span = hp_below(&random, other->length - from + 1);
     hp_trace_splice(trace, hp_below(&random, trace->length + 1), 0, other->ops + from, span);
     trace->length = HP_MIN(trace->length, HP_INPUT_OPS);
-    hp_trace_fit(trace, draw_work(&random));
+    const uint64_t work = draw_work(&random);
+    return affordable(&random, hp_trace_fit(trace, work), work);
 }

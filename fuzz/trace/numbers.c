@@ -22,7 +22,7 @@ static uint64_t magnitude(struct hp_generator *generator, unsigned least_log, un
 
 static uint64_t ordinary_size(struct hp_generator *generator)
 {
-    const uint64_t roll = below(generator, 100);
+    const uint64_t roll = below(generator, generator->small_only ? 55 : 100);
     return roll < 50   ? 1 + below(generator, 128)
            : roll < 70 ? magnitude(generator, 6, 10)
            : roll < 84 ? magnitude(generator, 10, 14)
@@ -114,8 +114,8 @@ struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
 
 uint64_t hp_draw_alignment(struct hp_generator *generator, uint64_t size)
 {
-    const uint64_t roll = below(generator, 100);
-    const uint64_t log = roll < 45   ? 3 + below(generator, 5)
+    const uint64_t roll = below(generator, generator->small_only ? 45 : 100);
+ const uint64_t log = roll < 45   ? 3 + below(generator, 5)
                          : roll < 70 ? 7 + below(generator, 6)
                          : roll < 85 ? hp_log2(size | 4) - 2 + below(generator, 4)
                          : roll < 88 ? below(generator, 3)
