@@ -17,6 +17,7 @@
 struct subject {
     struct hp_heap heap; /* first, so that a subject is also its heap */
     bool batches;
+    size_t requests;
     const char *complaint;
 };
 
@@ -32,6 +33,7 @@ static bool init(void *state, const struct hp_host *host)
 {
     struct subject *subject = state;
     subject->batches = host->variant == 1;
+    subject->requests = 0;
     subject->complaint = NULL;
     hp_heap_init(&subject->heap, &host->pages, &host->upstream, &host->misuse);
     return true;
@@ -60,7 +62,9 @@ static void *alloc_from_batch(struct hp_heap *heap, size_t size)
 
 static void *alloc(void *heap, size_t size, size_t alignment)
 {
-    if (((struct subject *)heap)->batches && alignment == 0 && size <= HP_PAGE_SIZE)
+    struct subject *subject = heap;
+    if (subject->batches && subject->requests++ % BATCH == 0 && alignment == 0 &&
+        size <= HP_PAGE_SIZE)
         return alloc_from_batch(heap, size);
     return alignment == 0 ? hp_heap_alloc(heap, size)
                           : hp_heap_alloc_aligned(heap, size, alignment);
