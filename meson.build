@@ -17,7 +17,7 @@ subdir('fuzz')
 
 # Declared here, so that it lands at the top of the build tree.
 heapproof = executable('heapproof', command_sources, c_args: command_arguments,
-  dependencies: [harness_dep, dependency('jansson')], install: true)
+  dependencies: [harness_dep, report_dep, dependency('jansson')], install: true)
 meson.override_find_program('heapproof', heapproof)
 
 if get_option('tests') and not meson.is_subproject()

@@ -104,4 +104,5 @@ pkgconfig.generate(name: 'heapproof-replay', libraries: harness_library,
 subdir('targets')
 subdir('record')
 subdir('repro')
+subdir('report')
 subdir('cli')

@@ -4,6 +4,7 @@ subdir('unit')
 subdir('pool')
 subdir('gate')
 subdir('faulty')
+subdir('report')
 subdir('bench')
 if have_preload
   subdir('malloc')

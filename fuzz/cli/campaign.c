@@ -162,6 +162,18 @@ struct hp_tally hp_campaign_tally(const struct hp_campaign *campaign)
     return sum;
 }
 
+size_t hp_campaign_reached(const struct hp_campaign *campaign)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < campaign->replayer.server.client.board->description.counters; i++) {
+        uint8_t reached = 0;
+        for (size_t job = 0; job < campaign->options.jobs && !reached; job++)
+            reached = campaign->jobs[job].launch.client.board->reached[i];
+        count += reached != 0;
+    }
+    return count;
+}
+
 struct progress {
     json_t *samples;
     double sample_seconds;
@@ -183,9 +195,11 @@ static void show_progress(const struct hp_campaign *campaign, struct progress *p
     }
     if (seconds < progress->next_sample)
         return;
-    json_array_append_new(progress->samples, json_pack("{s:f, s:I, s:I}", "seconds", seconds,
-                                                       "operations", (json_int_t)tally.calls,
-                                                       "kept", (json_int_t)campaign->folders.kept));
+    json_array_append_new(progress->samples,
+                          json_pack("{s:f, s:I, s:I, s:I}", "seconds", seconds, "operations",
+                                    (json_int_t)tally.calls, "kept",
+                                    (json_int_t)campaign->folders.kept, "reached",
+                                    (json_int_t)hp_campaign_reached(campaign)));
     progress->next_sample = seconds + progress->sample_seconds;
     if (json_array_size(progress->samples) == MAX_SAMPLES) {
         for (size_t i = 0; i < MAX_SAMPLES / 2; i++)

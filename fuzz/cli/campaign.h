@@ -48,4 +48,7 @@ void hp_campaign_follow_up(struct hp_campaign *campaign, const struct hp_launch 
 
 struct hp_tally hp_campaign_tally(const struct hp_campaign *campaign);
 
+/* How many of the compiler's counters any job's inputs have raised. */
+size_t hp_campaign_reached(const struct hp_campaign *campaign);
+
 #endif

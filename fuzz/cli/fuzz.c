@@ -2,6 +2,7 @@
 #include "cli/campaign.h"
 #include "cli/commands.h"
 #include "cli/layout.h"
+#include "cli/report.h"
 #include "engine/process.h"
 #include "trace/binary.h"
 #include "trace/text.h"
@@ -139,6 +140,10 @@ static int conclude(struct hp_campaign *campaign, const struct hp_description *d
 {
     struct hp_summary *summary = &campaign->replayer.summary;
     const struct hp_tally tally = hp_campaign_tally(campaign);
+    json_object_set_new(summary->object, "counters",
+                        json_pack("{s:I, s:I}", "reached",
+                                  (json_int_t)hp_campaign_reached(campaign), "total",
+                                  (json_int_t)description->counters));
     uint64_t skipped = 0;
     for (size_t i = 0; i < campaign->options.jobs; i++) {
         skipped += campaign->jobs[i].launch.client.board->giants.skipped;
@@ -151,7 +156,13 @@ static int conclude(struct hp_campaign *campaign, const struct hp_description *d
                   (json_int_t)campaign->options.jobs, "kept", (json_int_t)campaign->folders.kept,
                   "functions", description->functions, "interrupted", hp_interrupted != 0));
     hp_launch_end(&campaign->replayer.server);
-    return hp_summary_print(summary);
+    char *page = hp_report_leave(summary->object, summary->subject, campaign->options.out);
+    json_object_set_new(summary->object, "report", page ? hp_json_text(page) : json_null());
+    const int status = hp_summary_print(summary);
+    if (page)
+        fprintf(hp_summary_stream(summary), "report: %s\n", page);
+    free(page);
+    return status;
 }
 
 int hp_cli_fuzz(int argc, char **argv)

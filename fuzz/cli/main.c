@@ -16,8 +16,9 @@ static const struct {
     {"replay", hp_cli_replay, "run saved traces and corpora"},
     {"minimize", hp_cli_minimize, "shrink a trace that fails"},
     {"merge", hp_cli_merge, "add to a corpus the inputs that reach something new"},
-    {"show", hp_cli_show, "print a trace as text, or as a C program"},
+    {"show", hp_cli_show, "print a trace as text, as a C program, or as a picture"},
     {"record", hp_cli_record, "write a program's allocation calls as a trace"},
+    {"report", hp_cli_report, "make one HTML page of several runs' results"},
     {"list", hp_cli_list, "name the built-in targets and what is checked on each"},
 };
 

@@ -1,6 +1,7 @@
 command_sources = files(
   'campaign.c',
   'case.c',
+  'draw.c',
   'folders.c',
   'fuzz.c',
   'launch.c',
@@ -13,6 +14,7 @@ command_sources = files(
   'record.c',
   'replay.c',
   'replayer.c',
+  'report.c',
   'show.c',
   'subject.c',
   'summary.c',

@@ -81,6 +81,8 @@ static void show_as_c(const struct request *request, const struct hp_trace *trac
 
 int hp_cli_show(int argc, char **argv)
 {
+    if (hp_cli_asks_for_svg(argc, argv))
+        return hp_cli_show_svg(argc, argv);
     const struct argp command = {
         .options = options,
         .parser = parse_option,

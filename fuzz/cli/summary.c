@@ -1,6 +1,7 @@
 /* What a command did and found, as a closing line or as one JSON object. */
 #include "cli/summary.h"
 
+#include "base/file.h"
 #include "engine/process.h"
 
 #include <stdlib.h>
@@ -36,8 +37,10 @@ void hp_json_print(const json_t *object)
 
 struct hp_summary hp_summary_start(const struct hp_subject *subject)
 {
-    return (struct hp_summary){
-        subject, hp_now(), json_pack("{s:o}", "target", hp_json_text(subject->word)), json_array()};
+    return (struct hp_summary){subject, hp_now(),
+                               json_pack("{s:o, s:o}", "target", hp_json_text(subject->word),
+                                         "arguments", hp_json_text(subject->arguments)),
+                               json_array()};
 }
 
 FILE *hp_summary_stream(const struct hp_summary *summary)
@@ -47,13 +50,21 @@ FILE *hp_summary_stream(const struct hp_summary *summary)
 
 void hp_summary_add(struct hp_summary *summary, const struct hp_case *found, bool was_saved)
 {
-    hp_case_print(hp_summary_stream(summary), found, summary->subject, was_saved);
+    struct hp_bytes words = {0};
+    FILE *explanation = hp_need(open_memstream(&words.data, &words.size));
+    hp_case_print(explanation, found, summary->subject, was_saved);
+    fclose(explanation);
+    fputs(words.data, hp_summary_stream(summary));
+    fflush(hp_summary_stream(summary));
+    words.data[words.size - 1] = '\0'; /* the blank line that parts it from the next */
     json_array_append_new(
         summary->findings,
-        json_pack("{s:s, s:o, s:o, s:b, s:I, s:f}", "property",
+        json_pack("{s:s, s:o, s:o, s:b, s:I, s:f, s:o}", "property",
                   hp_property_names[found->finding.property], "file", hp_json_text(found->file),
                   "message", hp_json_text(found->finding.message), "confirmed", found->confirmed,
-                  "steps", (json_int_t)found->trace.length, "seconds", found->seconds));
+                  "steps", (json_int_t)found->trace.length, "seconds", found->seconds,
+                  "explanation", hp_json_text(words.data)));
+    free(words.data);
 }
 
 void hp_summary_count(struct hp_summary *summary, const struct hp_description *description,

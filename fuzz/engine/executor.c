@@ -149,6 +149,8 @@ static void run_steps(void *context, const struct hp_step *steps, size_t count)
         } else if (stint.count) {
             run(&stint);
         }
+        if (steps < end && executor->model.history)
+            hp_chronicle_before(executor, steps);
         if (steps < end)
             steer(executor, steps++);
     }
