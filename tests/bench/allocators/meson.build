@@ -23,7 +23,7 @@ worker_dep = declare_dependency(
   link_with: static_library('worker', 'worker.c', build_by_default: false),
   dependencies: [heapproof_dep, libm, dependency('threads')])
 
-measured = have_preload ? [malloc_library] : []
+measured = have_preload ? [malloc_library, heapproof, record_library] : []
 foreach name, subject : subjects
   found = true
   foreach need : subject[1]
@@ -34,6 +34,9 @@ foreach name, subject : subjects
                            dependencies: [worker_dep, subject[1]], build_by_default: false)
   endif
 endforeach
+
+configure_file(input: '../../programs/workloads.sh', output: 'workloads.sh', copy: true)
+configure_file(input: 'worker-programs', output: 'worker-programs', copy: true)
 
 allocator_bench = executable('allocator-bench', 'chart.c', 'main.c', 'page.c', 'plans.c',
   'table.c', dependencies: libm, build_by_default: false)

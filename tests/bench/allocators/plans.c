@@ -34,11 +34,13 @@
         "phase", "phase1", "half6", "sieve", "tree", "queue", "grow", "request", "shift", "spiky"
 
 /* All through `malloc` and `free`, as a program that knows nothing of its allocator calls them. */
-#define DROP_IN \
-    {"drop-in", "malloc", {GLIBC_HUGE}, "../../../src/malloc/libheapproof-malloc.so", false}
+#define DROP_IN_LIBRARY "../../../src/malloc/libheapproof-malloc.so"
+#define DROP_IN {"drop-in", "malloc", {GLIBC_HUGE}, DROP_IN_LIBRARY, false}
 #define MALLOCS                                                               \
     SUBJECTS(DROP_IN, FAST_GLIBC, PEER("glibc, 4 KiB pages", "malloc", NULL), \
              PEER("mimalloc", "malloc-by-mimalloc", MIMALLOC_HUGE))
+
+#define PROGRAMS WORKLOADS("git", "sqlite3", "perl", "python3", "gcc", "z3", "xz", "sort")
 
 const struct plan plans[] = {
     {
@@ -135,6 +137,28 @@ const struct plan plans[] = {
         .compares = true,
         .subjects = MALLOCS,
         .workloads = WORKLOADS(SYNTHETIC, "handoff"),
+    },
+    {
+        .name = "programs",
+        .caption = "Milliseconds that real programs take, with each malloc as it comes:",
+        .unit = "ms",
+        .max_size = "",
+        .rounds = 7,
+        .compares = true,
+        .subjects = SUBJECTS({"drop-in", "programs", {NULL}, DROP_IN_LIBRARY, false},
+                             PEER("glibc", "programs", NULL),
+                             PEER("mimalloc", "programs", "LD_PRELOAD=libmimalloc.so.2")),
+        .workloads = PROGRAMS,
+    },
+    {
+        .name = "recording",
+        .caption = "Milliseconds that real programs take, with and without `heapproof record`:",
+        .unit = "ms",
+        .max_size = "",
+        .rounds = 3,
+        .subjects = SUBJECTS({"recorded", "programs", {"RECORD=1"}, NULL, false},
+                             PEER("alone", "programs", NULL)),
+        .workloads = PROGRAMS,
     },
     {.name = NULL},
 };
