@@ -48,7 +48,8 @@ void hp_case_save(struct hp_case *found, const struct hp_subject *subject, const
     hp_explain(out, &found->finding, &found->trace, word, "#   ");
     const long evidence_end =
         ftell(out); /* addresses differ from run to run; the name should not */
-    fprintf(out, "# property: %s\n# target: %s\n# functions: %s\n", property, arguments, subject->functions);
+    fprintf(out, "# property: %s\n# target: %s\n# functions: %s\n", property, arguments,
+            subject->functions);
     hp_text_print(out, &found->trace, "");
     fclose(out);
     const uint64_t hash = hp_hash(text.data + evidence_end, text.size - (size_t)evidence_end);

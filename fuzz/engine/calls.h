@@ -10,11 +10,21 @@
 struct hp_reply {
     void *block;
     int code;
-    enum { HP_STORED_NOTHING, HP_STORED_NULL, HP_STORED_POINTER } stored; /* though it failed */
+    enum {
+        HP_STORED_NOTHING,
+        HP_STORED_NULL,
+        HP_STORED_POINTER
+    } stored; /* though it failed */
 };
 
 /* The operations that the target has a function of its own for, a bit each. */
 uint32_t hp_calls_offered(const struct hp_target *target);
+
+/* An address in the program or library that holds the allocator. */
+static inline uintptr_t hp_calls_home(const struct hp_target *target)
+{
+    return target->standard ? (uintptr_t)target->standard->malloc : (uintptr_t)target->alloc;
+}
 
 /* The nearest call that the target has. Its entry is HP_OP_NONE where the target may not be asked. */
 struct hp_request hp_calls_plan(const struct hp_target *target, uint32_t offered,

@@ -64,9 +64,7 @@ struct hp_engine *hp_engine_start(bool can_fuzz)
     }
     struct hp_board *board = engine->board;
     hp_executor_init(&engine->executor, &hp_target, board);
-    const struct hp_target *target = &engine->executor.target;
-    engine->counters = hp_counters_near(target->standard ? (uintptr_t)target->standard->malloc
-                                                         : (uintptr_t)target->alloc);
+    engine->counters = hp_counters_near(hp_calls_home(&engine->executor.target));
     board->description.counters = engine->counters.size;
     board->description.can_fuzz = can_fuzz;
     hp_sanitizer_report_to(&engine->executor);

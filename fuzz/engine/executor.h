@@ -111,7 +111,7 @@ void hp_executor_free_null(struct hp_executor *executor);
 void hp_judge_failure(struct hp_executor *executor, const struct hp_request *request,
                       struct hp_reply reply, int error);
 void hp_judge_fetch(struct hp_executor *executor, const struct hp_request *request,
- const struct hp_block *block);
+                    const struct hp_block *block);
 
 /* misuse.c */
 void hp_executor_misuse(struct hp_executor *executor, const struct hp_step *step);

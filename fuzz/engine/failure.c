@@ -19,7 +19,8 @@ static bool is_sane(const struct hp_request *request)
            (request->entry != HP_OP_ALIGNED_ALLOC || request->size % request->alignment == 0);
 }
 
-static void judge_posix(struct hp_verdict *verdict, const struct hp_request *request, struct hp_reply reply, bool strict)
+static void judge_posix(struct hp_verdict *verdict, const struct hp_request *request,
+                        struct hp_reply reply, bool strict)
 {
     const bool valid = hp_calls_valid_alignment(request);
     /* An allocator may call an alignment beyond its means invalid. */
@@ -65,7 +66,8 @@ void hp_judge_fetch(struct hp_executor *executor, const struct hp_request *reque
         return;
     /* A walk after the call will do, unless the call used the very extent in question. */
     if (!executor->walk_is_current || executor->call.fetches_at_relief) {
-        executor->in_doubt |= !executor->call.fetches_at_relief &&
+        executor->in_doubt |=
+            !executor->call.fetches_at_relief &&
             hp_upstream_fetch_of(upstream, block->start, 1) <= executor->call.fetches_before;
         if (!hp_executor_walk_on_credit(executor, &executor->needful_walks))
             return;

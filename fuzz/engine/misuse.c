@@ -85,8 +85,9 @@ void hp_executor_misuse(struct hp_executor *executor, const struct hp_step *step
     if (kind == HP_MISUSE_FOREIGN_POINTER)
         block.start = foreign + FOREIGN_BYTES;
     if (kind == HP_MISUSE_WRONG_SIZE)
-        block.size = step->arg % 2 && step->arg / 2 < block.size ? block.size - 1 - step->arg / 2
-   : block.size + 1 + step->arg / 2 % FOREIGN_BYTES;
+        block.size = step->arg % 2 && step->arg / 2 < block.size
+                         ? block.size - 1 - step->arg / 2
+                         : block.size + 1 + step->arg / 2 % FOREIGN_BYTES;
     executor->model.verdict->tally.calls++;
     if (commit(executor, kind, &block, byte,
                (unsigned char)(1 + hp_scale(hp_mix(step->arg), UINT8_MAX))))

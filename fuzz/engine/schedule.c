@@ -3,7 +3,6 @@
 
 #include "engine/process.h"
 
-
 enum {
     FORK_EFFORT = 8192,
     INPUT_EFFORT = 256,

@@ -13,8 +13,8 @@ enum {
 /* Starts as zeros. */
 struct hp_schedule {
     uint64_t random;
-    size_t lifespan; /* of the heap in use */
-    uint64_t born;   /* effort when it was new */
+    size_t lifespan;      /* of the heap in use */
+    uint64_t born;        /* effort when it was new */
     uint64_t inputs;      /* that it has run */
     uint64_t most_mapped; /* after any of them */
     uint64_t spent[HP_LIFESPANS];

@@ -1,5 +1,6 @@
 /* Runs operations round after round, freeing all in between, to see whether memory levels off:
  * bounded_growth. */
+#include "engine/clock.h"
 #include "engine/executor.h"
 #include "engine/process.h"
 #include "model/growth.h"
@@ -12,6 +13,8 @@ enum {
     FULL_PATIENCE = 1 << 23,
     FULL_BUDGET = 1 << 28,
     QUARANTINED_BLOCKS = 4096, /* as many as a cache may hold, whatever their size */
+    MAPPED_ROUNDS = 16384,     /* address space is cheap, so allocators take long to reuse it */
+    NANOSECONDS_PER_CALL = 10000000,
     CLEAN_ROUNDS = 16,
     FAILING_ROUNDS = 64,
 };
@@ -30,9 +33,11 @@ struct soak {
 static void run_round(struct soak *soak)
 {
     struct hp_executor *executor = soak->executor;
+    const uint64_t calls = executor->board->verdict.tally.calls;
     const uint64_t unexcused = executor->record.unexcused;
     hp_executor_expand(executor, soak->begin, soak->end);
     hp_executor_settle(executor);
+    hp_clock_advance(NANOSECONDS_PER_CALL * (executor->board->verdict.tally.calls - calls));
     const bool failed = executor->record.unexcused > unexcused;
     soak->clean_rounds += !failed && soak->clean_rounds == soak->rounds;
     soak->failing_rounds = failed ? soak->failing_rounds + 1 : 0;
@@ -58,7 +63,8 @@ static struct hp_growth first_round(struct soak *soak)
         .floor = board->settings.growth_floor,
         .patience = (limits.patience ? limits.patience : FULL_PATIENCE) / cost,
         .budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost,
-        .least_rounds = QUARANTINED_BLOCKS / (large_blocks + 1),
+        .least_rounds = {[HP_GAUGE_MAPPED] = MAPPED_ROUNDS,
+                         [HP_GAUGE_RESIDENT] = QUARANTINED_BLOCKS / (large_blocks + 1)},
         /* ASan's shadow stays resident for every address that was ever used. */
         .decisive_gauges = hp_has_asan() ? HP_GAUGE_RESIDENT : HP_GAUGES,
     };
@@ -79,6 +85,8 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
 {
     struct soak soak = {.executor = executor, .begin = begin, .end = end};
     executor->soaking = true;
+    if (!executor->target.init) /* so this is a worker, which ends with the soak */
+        hp_clock_take_over(hp_calls_home(&executor->target));
     executor->model.fill.bonus = 0; /* which would make the first rounds look larger */
     struct hp_growth growth = first_round(&soak);
     enum hp_trend trend = executor->target.keeps_freed ? HP_TREND_HARMLESS : HP_TREND_UNKNOWN;

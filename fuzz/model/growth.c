@@ -49,7 +49,7 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
         const double missing = (double)growth->floor - grown;
         const double latest = rate(growth, gauge, 0, STEP);
         if (gauge < growth->decisive_gauges && missing <= 0 &&
-            growth->count > (size_t)WINDOWS * STEP && mark.rounds >= growth->least_rounds &&
+            growth->count > (size_t)WINDOWS * STEP && mark.rounds >= growth->least_rounds[gauge] &&
             is_linear(growth, gauge)) {
             growth->gauge = gauge;
             return HP_TREND_LEAKING;
@@ -57,8 +57,8 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
         if (growth->count > (size_t)2 * STEP && latest >= 0.5 * rate(growth, gauge, STEP, STEP))
             growth->steady_rate =
                 HP_MAX(growth->steady_rate, HP_MIN(latest, rate(growth, gauge, STEP, STEP)));
-        promising |=
-            latest > 0 && missing <= latest * ((double)growth->budget - (double)mark.rounds);
+        promising |= latest > 0 && growth->least_rounds[gauge] <= growth->budget &&
+                     missing <= latest * ((double)growth->budget - (double)mark.rounds);
     }
     const bool spent = growth->count == HP_MAX_MARKS || mark.rounds > 2 * growth->budget;
     return !spent && (promising || mark.rounds < growth->patience) ? HP_TREND_UNKNOWN

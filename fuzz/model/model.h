@@ -59,7 +59,7 @@ struct hp_model {
     struct hp_upstream upstream;
     unsigned char *shadow; /* NULL unless live blocks are poisoned */
     bool strict;
-    bool hosted;           /* all of the target's memory comes from the host */
+    bool hosted; /* all of the target's memory comes from the host */
 
     struct hp_block *blocks;
     uint32_t block_limit; /* none is live from here up */

@@ -26,12 +26,12 @@ enum {
     MAX_STRIDE = 16, /* of `every`, which passes over the blocks that it leaves */
     SWITCH_WORK = 64,
     MAPPING_WORK = 256,
- GIANT_WORK = 2048,
+    GIANT_WORK = 2048,
     MAPPED_FROM = 1 << 16,
     FILLED_UP_TO = 1 << 14,
     BYTES_PER_WORK = 256,
     MAPPED_BYTES_PER_WORK = 1 << 12,
- TOUCHED_BYTES_PER_WORK = 1 << 9,
+    TOUCHED_BYTES_PER_WORK = 1 << 9,
     INPUT_BYTES = 1 << 28,
     GIANT_BYTES = INPUT_BYTES / 32,
 };
@@ -141,7 +141,8 @@ uint64_t hp_op_work(const struct hp_op *op)
     const bool touches = op->code == HP_OP_CALLOC || hp_op_role(op) == HP_ROLE_RESIZES;
     return 1 + HP_MIN(bytes, FILLED_UP_TO) / BYTES_PER_WORK +
            (bytes > MAPPED_FROM ? MAPPING_WORK : 0) +
-           (bytes < HP_GIANT ? bytes / (touches ? TOUCHED_BYTES_PER_WORK : MAPPED_BYTES_PER_WORK) : GIANT_WORK);
+           (bytes < HP_GIANT ? bytes / (touches ? TOUCHED_BYTES_PER_WORK : MAPPED_BYTES_PER_WORK)
+                             : GIANT_WORK);
 }
 
 struct allowance {

@@ -272,8 +272,8 @@ static void drought(struct hp_generator *generator, struct hp_trace *trace)
         one_in(generator, 2) ? 1 + below(generator, 3) : HP_BIT(3 * below(generator, 11));
     push_plain(trace, HP_OP_REFUSE, refusals, one_in(generator, 2) ? 0 : below(generator, 4));
     push_switch(generator, trace, 3);
-    struct hp_op wanted =
-        hp_draw_op(generator, roll > 0 && one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
+    struct hp_op wanted = hp_draw_op(
+        generator, roll > 0 && one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
     if (one_in(generator, 2))
         wanted.size = HP_MIN(wanted.size + 1, HP_BIT(12)) << below(generator, 14);
     wanted.count = (uint32_t)hp_min(hp_draw_count(generator, &wanted), 1024);
@@ -303,7 +303,8 @@ static void famine(struct hp_generator *generator, struct hp_trace *trace)
         stock = HP_MAX(stock / 16, 4 * drain.size);
     }
     if (one_in(generator, 2))
-        push_thinning(generator, trace, one_in(generator, 2) ? drain.name : any_name(generator), 16);
+        push_thinning(generator, trace, one_in(generator, 2) ? drain.name : any_name(generator),
+                      16);
     push_offer(generator, trace);
     generator->palette[0] = hp_draw_sizes(generator);
     scatter(generator, trace);
@@ -342,8 +343,8 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
         void (*append)(struct hp_generator *, struct hp_trace *);
         uint64_t weight;
     } motifs[] = {
-        {scatter, 12}, {misuse, 4}, {fill_and_thin, 18}, {recycle, 8}, {churn, 20},       {stretch, 8},
-        {extremes, 12}, {drought, 10},      {famine, 2},  {housekeeping, 6},
+        {scatter, 12}, {misuse, 4},    {fill_and_thin, 18}, {recycle, 8}, {churn, 20},
+        {stretch, 8},  {extremes, 12}, {drought, 10},       {famine, 2},  {housekeeping, 6},
     };
     uint64_t roll = below(generator, 100);
     size_t chosen = 0;

@@ -4,9 +4,9 @@
 #include "trace/generate.h"
 
 enum {
- SPARE_WORK = 1024,
- AGEING_ODDS = 96,
- AGEING_WORK = 1 << 15,
+    SPARE_WORK = 1024,
+    AGEING_ODDS = 96,
+    AGEING_WORK = 1 << 15,
 };
 
 static uint64_t below(struct hp_generator *generator, uint64_t limit)

@@ -115,7 +115,7 @@ struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
 uint64_t hp_draw_alignment(struct hp_generator *generator, uint64_t size)
 {
     const uint64_t roll = below(generator, generator->small_only ? 45 : 100);
- const uint64_t log = roll < 45   ? 3 + below(generator, 5)
+    const uint64_t log = roll < 45   ? 3 + below(generator, 5)
                          : roll < 70 ? 7 + below(generator, 6)
                          : roll < 85 ? hp_log2(size | 4) - 2 + below(generator, 4)
                          : roll < 88 ? below(generator, 3)
