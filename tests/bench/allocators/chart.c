@@ -61,8 +61,9 @@ static void draw_axis(FILE *out, size_t rows)
         const double ratio = exp2(doubling);
         fprintf(out, "<path d='M%.1f %dv%zu' stroke='%s'/>\n", x_of(ratio), TOP, rows * ROW_HEIGHT,
                 doubling == 0 ? "#000" : "#ccc");
-        fprintf(out, "<text x='%.1f' y='%d' text-anchor='middle'>%gx%s</text>\n", x_of(ratio),
-                TOP - 6, ratio, doubling == MOST_DOUBLING ? "+" : "");
+        const char *bound = doubling == LEAST_DOUBLING ? "&#8804;" : "";
+        fprintf(out, "<text x='%.1f' y='%d' text-anchor='middle'>%s%gx</text>\n", x_of(ratio),
+                TOP - 6, doubling == MOST_DOUBLING ? "&#8805;" : bound, ratio);
     }
 }
 

@@ -1,6 +1,6 @@
 /* The allocator benchmark: runs each workload on each allocator in a new process, and prints tables. */
-#define _GNU_SOURCE
 #include "table.h"
+#include "traces.h"
 
 #include <err.h>
 #include <getopt.h>
@@ -84,13 +84,14 @@ static void record_figures(struct table *table, size_t column, const char *workl
 }
 
 static void measure(const struct options *options, struct table *table, size_t column,
-                    const char *workload)
+                    const char *workload, int input)
 {
     int ends[2];
     const pid_t child = fflush(NULL) == 0 && pipe(ends) == 0 ? fork() : -1;
     if (child < 0)
         err(2, "starting a worker");
     if (child == 0) {
+        dup2(input, STDIN_FILENO);
         dup2(ends[1], STDOUT_FILENO);
         become_worker(options, table->plan, table->subjects[column], workload);
     }
@@ -122,17 +123,27 @@ static void choose_columns(const struct options *options, struct table *table)
     }
 }
 
-/* Subjects take turns, so that a slow spell of the machine falls on all alike. */
+/* Subjects take turns, so that a slow spell of the machine falls on all alike. Each round another
+ * goes first, since in a virtual machine the first pays for memory that the host took back. */
+static void run_workload(const struct options *options, struct table *table, const char *workload)
+{
+    const int input = open_workload_input(options->home, workload);
+    if (input < 0)
+        return;
+    const unsigned rounds = options->rounds != 0 ? options->rounds : table->plan->rounds;
+    for (unsigned round = 0; round < rounds; round++)
+        for (size_t turn = 0; turn < table->columns; turn++)
+            measure(options, table, (turn + round) % table->columns, workload, input);
+    close(input);
+}
+
 static bool run_plan(const struct options *options, const struct plan *plan)
 {
     struct table table = {.plan = plan};
     choose_columns(options, &table);
-    const unsigned rounds = options->rounds != 0 ? options->rounds : plan->rounds;
-    for (unsigned round = 0; round < rounds; round++)
-        for (const char *const *workload = plan->workloads; *workload != NULL; workload++)
-            if (is_chosen(options->workloads, *workload))
-                for (size_t column = 0; column < table.columns; column++)
-                    measure(options, &table, column, *workload);
+    for (const char *const *workload = plan->workloads; *workload != NULL; workload++)
+        if (table.columns != 0 && is_chosen(options->workloads, *workload))
+            run_workload(options, &table, *workload);
     if (table.rows == 0)
         return false;
 

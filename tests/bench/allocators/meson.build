@@ -39,7 +39,7 @@ configure_file(input: '../../programs/workloads.sh', output: 'workloads.sh', cop
 configure_file(input: 'worker-programs', output: 'worker-programs', copy: true)
 
 allocator_bench = executable('allocator-bench', 'chart.c', 'main.c', 'page.c', 'plans.c',
-  'table.c', dependencies: libm, build_by_default: false)
+  'table.c', 'traces.c', dependencies: [harness_dep, libm], build_by_default: false)
 alias_target('bench-allocators', allocator_bench, measured)
 benchmark('allocators', allocator_bench, depends: measured, timeout: 1200, verbose: true)
 run_target('bench-allocators-docs', depends: measured,

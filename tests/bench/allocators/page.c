@@ -1,81 +1,50 @@
 /* Puts a table into a page of the manual, in place of the one that is there. */
-#define _GNU_SOURCE
+#include "base/die.h"
+#include "base/file.h"
 #include "table.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((noinline)) static char *read_text(const char *path)
+static struct hp_bytes render(const struct table *table,
+                              void (*print)(const struct table *table, FILE *out))
 {
-    char *text = NULL;
-    size_t capacity = 0;
-    FILE *in = fopen(path, "r");
-    if (in == NULL)
-        err(2, "%s", path);
-    if (getdelim(&text, &capacity, '\0', in) < 0)
-        errx(2, "%s is empty, or no file", path);
-    fclose(in);
+    struct hp_bytes text = {NULL, 0};
+    FILE *out = hp_need(open_memstream(&text.data, &text.size));
+    print(table, out);
+    if (fclose(out) != 0)
+        hp_die("out of memory");
     return text;
-}
-
-static char *join(const char *first, const char *second, const char *third)
-{
-    char *text = NULL;
-    if (asprintf(&text, "%s%s%s", first, second, third) < 0)
-        errx(2, "out of memory");
-    return text;
-}
-
-/* A file is written under another name first, so that a failure loses nothing. */
-struct draft {
-    char *path;
-    FILE *out;
-};
-
-static struct draft begin_draft(const char *path)
-{
-    struct draft draft = {.path = join(path, ".new", "")};
-    if ((draft.out = fopen(draft.path, "w")) == NULL)
-        err(2, "%s", draft.path);
-    return draft;
-}
-
-static void publish(struct draft draft, const char *path)
-{
-    if (ferror(draft.out) || fclose(draft.out) != 0 || rename(draft.path, path) != 0)
-        err(2, "%s", draft.path);
-    free(draft.path);
 }
 
 static void update_chart(const struct table *table, const char *directory)
 {
-    char *path = join(directory, "/", table->plan->chart);
-    const struct draft draft = begin_draft(path);
-    table_print_chart(table, draft.out);
-    publish(draft, path);
+    char *path = hp_format("%s/%s", directory, table->plan->chart);
+    const struct hp_bytes chart = render(table, table_print_chart);
+    hp_file_write(path, chart);
+    free(chart.data);
     free(path);
 }
 
 void table_update_docs(const struct table *table, const char *directory)
 {
     const char *const closing = "<!-- end -->";
-    char *opening = join("<!-- table: ", table->plan->name, " -->");
-    char *path = join(directory, "/", "allocator-speed.md");
-    char *text = read_text(path);
-    const char *start = strstr(text, opening);
+    char *opening = hp_format("<!-- table: %s -->", table->plan->name);
+    char *path = hp_format("%s/allocator-speed.md", directory);
+    char *old = hp_file_read(path).data;
+    const char *start = strstr(old, opening);
     const char *end = start == NULL ? NULL : strstr(start, closing);
     if (end == NULL)
-        errx(2, "%s lacks the marks %s and %s", path, opening, closing);
+        hp_die("%s lacks the marks %s and %s", path, opening, closing);
 
-    const struct draft draft = begin_draft(path);
-    fprintf(draft.out, "%.*s%s\n", (int)(start - text), text, opening);
-    table_print_markdown(table, draft.out);
-    fprintf(draft.out, "\n%s", end);
-    publish(draft, path);
+    char *figures = render(table, table_print_markdown).data;
+    char *page = hp_format("%.*s%s\n%s\n%s", (int)(start - old), old, opening, figures, end);
+    hp_file_write(path, (struct hp_bytes){page, strlen(page)});
     if (table->plan->chart != NULL && table_compares(table))
         update_chart(table, directory);
-    free(text);
+    free(page);
+    free(figures);
+    free(old);
     free(path);
     free(opening);
 }

@@ -54,6 +54,18 @@ void *scratch(struct run *run, size_t count, size_t size)
     return memory;
 }
 
+const struct call *read_calls(struct run *run, size_t *count)
+{
+    const off_t size = lseek(STDIN_FILENO, 0, SEEK_END);
+    if (size < (off_t)sizeof(struct call))
+        errx(2, "standard input is not a file of calls");
+    struct call *calls = scratch(run, (size_t)size, 1);
+    if (pread(STDIN_FILENO, calls, (size_t)size, 0) != size)
+        err(2, "reading the calls");
+    *count = (size_t)size / sizeof *calls;
+    return calls;
+}
+
 /* CPU time hides other programs, but it would also hide the time that threads wait for a lock. */
 static double now(const struct run *run)
 {

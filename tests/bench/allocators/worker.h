@@ -21,6 +21,12 @@ struct run {
     size_t pairs; /* of an allocation and a free, in `nanoseconds` */
 };
 
+/* One step of a recorded program: fills a slot with a block, or if `size` is 0, frees it. */
+struct call {
+    uint32_t slot;
+    uint32_t size;
+};
+
 struct workload {
     const char *name;
     void (*run)(struct run *run);
@@ -35,6 +41,9 @@ extern const struct workload workloads[];
 
 /* Zeroed, resident memory for the workload's own books, from no allocator under test. */
 void *scratch(struct run *run, size_t count, size_t size);
+
+/* The calls in the file that is standard input. */
+const struct call *read_calls(struct run *run, size_t *count);
 
 void start_clock(struct run *run);
 void stop_clock(struct run *run, size_t pairs);

@@ -5,6 +5,7 @@
 #include "footprint.h"
 #include "patterns.h"
 #include "programs.h"
+#include "replay.h"
 
 /* NOLINTNEXTLINE(misc-definitions-in-headers) */
 const struct workload workloads[] = {
@@ -14,7 +15,7 @@ const struct workload workloads[] = {
     {"phase1", phase1},       {"half6", half6},     {"sieve", sieve},     {"tree", tree},
     {"queue", queue},         {"grow", grow},       {"request", request}, {"shift", shift},
     {"spiky", spiky},         {"handoff", handoff}, {"fill", fill},       {"spread", spread},
-    {"survivors", survivors}, {"creep", creep},     {NULL, NULL},
+    {"survivors", survivors}, {"creep", creep},     {"replay", replay},   {NULL, NULL},
 };
 
 #endif
