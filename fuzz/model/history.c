@@ -1,11 +1,11 @@
-/* Keeps a run's history in bounded room. A long run is sampled at ever fewer moments, evenly. */
+/* Keeps a run's history in bounded room. In a long run, ever fewer short spells are kept. */
 #include "model/history.h"
 
-#include <stddef.h>
+#include "base/bits.h"
 
 enum {
     FIRST_LIMIT = 1 << 19,
-    LEAST_SAMPLES = 256,
+    LEAST_GRAINS = 256,
     MILESTONE_SHARE = 64, /* later ones are this part of the time so far apart */
 };
 
@@ -38,9 +38,9 @@ void hp_history_tick(struct hp_history *history, uint32_t op)
 static void drop_unless_sampled(struct hp_history *history, uint32_t number)
 {
     struct hp_spell *spell = &history->spells[number];
-    const uint32_t to_next_sample = -spell->from & (history->grain - 1);
-    if (spell->use == HP_USE_NONE || spell->until == HP_STILL ||
-        to_next_sample < spell->until - spell->from)
+    /* Samples at fixed moments could all fall between the spells of a loop. */
+    const uint64_t least = hp_scale(hp_mix(hp_mix(spell->from) + spell->start), history->grain);
+    if (spell->use == HP_USE_NONE || spell->until == HP_STILL || least < spell->until - spell->from)
         return;
     *spell = (struct hp_spell){.link = history->spare};
     history->spare = number;
@@ -49,7 +49,7 @@ static void drop_unless_sampled(struct hp_history *history, uint32_t number)
 static bool make_room(struct hp_history *history)
 {
     while (!history->spare && history->count == history->limit) {
-        if (history->now / history->grain >= 2 * LEAST_SAMPLES) {
+        if (history->now / history->grain >= 2 * LEAST_GRAINS) {
             history->grain *= 2;
             for (uint32_t number = history->count - 1; number > 0; number--)
                 drop_unless_sampled(history, number);

@@ -45,7 +45,7 @@ struct hp_history {
 
     bool cut; /* the run was ended early, for lack of time or room */
     uint32_t now;
-    uint32_t grain; /* a spell that ends is kept only if it covers a multiple of this */
+    uint32_t grain; /* a spell that is shorter is kept by chance, in proportion to its length */
     uint32_t count;
     uint32_t limit;
     uint32_t spare;

@@ -30,7 +30,7 @@ static void write_finding(FILE *out, const struct hp_results *results, const jso
                                                                     : "</h3>\n");
     hp_between(out, "<pre>", hp_member_text(finding, "explanation"), "</pre>\n");
     if (dossier.picture)
-        fprintf(out, "<div class='wide' tabindex='0'>%s</div>\n", dossier.picture);
+        fprintf(out, "<div class='picture'>%s</div>\n", dossier.picture);
     else
         fputs("<p class='note'>Not drawn here: <code>heapproof show --svg</code> takes the same "
               "arguments as the replay.</p>\n",

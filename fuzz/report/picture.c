@@ -242,7 +242,7 @@ static double draw_close_up(FILE *out, const struct hp_scene *scene, double y)
     const struct hp_spell *spells = scene->spells + scene->count;
     struct hp_address_scale scale = hp_address_scale_make(spells, scene->exhibit_count, PLOT_WIDTH);
     const double top = y += LINE;
-    for (size_t i = 0; i < scene->exhibit_count; i++, y += BAR) {
+    for (size_t i = 0; i < scene->exhibit_count; i++) {
         char role[sizeof scene->finding->exhibits[i].role + 1] = {0};
         memcpy(role, scene->finding->exhibits[i].role, sizeof role - 1);
         y += 4;
@@ -253,6 +253,7 @@ static double draw_close_up(FILE *out, const struct hp_scene *scene, double y)
         draw_spell(out, scene, &spells[i], mark_classes[i % 2],
                    (struct hp_box){hp_address_place(&scale, spells[i].start), y,
                                    hp_address_place(&scale, hp_spell_end(&spells[i])), y + BAR});
+        y += BAR;
     }
     if (scene->exhibit_count == 2)
         y = draw_shared(out, &scale, spells, top, y);
@@ -290,7 +291,7 @@ static double draw(FILE *out, const struct hp_scene *scene)
     draw_spells(out, scene);
     draw_marks(out, scene);
     double y = scene->time.height;
-    if (scene->exhibit_count)
+    if (scene->finding && scene->exhibit_count)
         y = draw_close_up(out, scene, y);
     y = draw_legend(out, scene, y);
     fputs("</g>\n", out);

@@ -5,14 +5,6 @@
 
 #include <stdlib.h>
 
-/* A sampled spell stands for the whole of each sample that it covers. */
-static uint32_t to_sample(const struct hp_history *history, uint32_t moment)
-{
-    if (moment == HP_STILL)
-        return moment;
-    return (uint32_t)hp_min(hp_round_up(moment, history->grain), history->now);
-}
-
 static int by_place_then_time(const void *a, const void *b)
 {
     const struct hp_spell *left = a;
@@ -46,8 +38,9 @@ static void gather(struct hp_scene *scene, bool live)
         struct hp_spell spell = history->spells[i];
         if (spell.use == HP_USE_NONE || spell.use >= HP_USES || (spell.use == HP_USE_LIVE) != live)
             continue;
-        spell.from = to_sample(history, spell.from);
-        spell.until = to_sample(history, spell.until);
+        /* A short spell that was kept stands for those that were not. */
+        const uint64_t least = hp_min((uint64_t)spell.from + history->grain, history->now);
+        spell.until = (uint32_t)hp_max(spell.until, least);
         scene->shows[spell.use] = true;
         scene->spells[scene->count++] = spell;
     }

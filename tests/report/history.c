@@ -1,6 +1,5 @@
 /* The history keeps what a picture needs, in bounded room. */
 #include "model/history.h"
-#include "base/bits.h"
 #include "base/die.h"
 
 #include <setjmp.h>
@@ -43,37 +42,36 @@ static void every_early_step_has_a_milestone(void **state)
 }
 
 enum {
-    SLOTS = 100,
-    CALLS = 3000000,
+    ROUNDS = 1 << 20,
+    ROUNDS_A_LONG_BLOCK = ROUNDS / 64,
 };
 
-/* Each call replaces one of so many blocks, so exactly that many are live at every sample. */
-static void a_long_run_is_exact_at_each_sample(void **state)
+/* Each round takes four moments, and its short block lives for one of them. */
+static void a_long_loop_keeps_its_long_blocks_and_a_fair_sample_of_the_short(void **state)
 {
     struct hp_history *history = *state;
-    uint32_t spells[SLOTS];
-    uint64_t random = 1;
-    hp_history_tick(history, 0);
-    for (size_t slot = 0; slot < SLOTS; slot++)
-        spells[slot] = hp_history_begin(history, HP_USE_LIVE, slot, 1, 0);
-    for (uint32_t call = 1; call < CALLS; call++) {
-        const size_t slot = hp_below(&random, SLOTS);
-        hp_history_tick(history, call);
-        hp_history_end(history, spells[slot]);
-        spells[slot] = hp_history_begin(history, HP_USE_LIVE, slot, 1, call);
+    uint32_t long_block = 0;
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        hp_history_tick(history, 0);
+        const uint32_t short_block = hp_history_begin(history, HP_USE_LIVE, 0, 1, 0);
+        hp_history_tick(history, 1);
+        hp_history_end(history, short_block);
+        hp_history_tick(history, 2);
+        hp_history_tick(history, 3);
+        if (round % ROUNDS_A_LONG_BLOCK == 0) {
+            hp_history_end(history, long_block);
+            long_block = hp_history_begin(history, HP_USE_LIVE, 1, 1, 3);
+        }
     }
+    size_t kept[2] = {0};
+    for (uint32_t number = 1; number < history->count; number++)
+        kept[history->spells[number].start] += history->spells[number].use == HP_USE_LIVE;
     assert_false(history->cut);
-    assert_in_range(history->count, SLOTS, CALLS / 4);
-    assert_in_range(history->grain, 2, CALLS / 256);
-    assert_in_range(history->milestones[history->milestone_count - 1].moment, CALLS / 10 * 9,
-                    CALLS);
-    for (uint64_t sample = history->grain; sample <= CALLS; sample = 3 * sample + history->grain) {
-        size_t live = 0;
-        for (const struct hp_spell *spell = history->spells;
-             spell < history->spells + history->count; spell++)
-            live += spell->use == HP_USE_LIVE && spell->from <= sample && sample < spell->until;
-        assert_int_equal(live, SLOTS);
-    }
+    assert_in_range(history->count, 1, ROUNDS / 2);
+    assert_int_equal(kept[1], ROUNDS / ROUNDS_A_LONG_BLOCK);
+    assert_in_range(kept[0] * history->grain, ROUNDS / 100 * 98, ROUNDS / 100 * 102);
+    assert_in_range(history->milestones[history->milestone_count - 1].moment, history->now / 10 * 9,
+                    history->now);
 }
 
 static void too_many_live_blocks_cut_it_short(void **state)
@@ -93,7 +91,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(none_is_kept_unless_wanted),
         TEST(every_early_step_has_a_milestone),
-        TEST(a_long_run_is_exact_at_each_sample),
+        TEST(a_long_loop_keeps_its_long_blocks_and_a_fair_sample_of_the_short),
         TEST(too_many_live_blocks_cut_it_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
