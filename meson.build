@@ -19,6 +19,7 @@ subdir('fuzz')
 heapproof = executable('heapproof', command_sources, c_args: command_arguments,
   dependencies: [harness_dep, report_dep, dependency('jansson')], install: true)
 meson.override_find_program('heapproof', heapproof)
+install_man('docs/heapproof.1')
 
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')

@@ -96,11 +96,11 @@ meson.override_dependency('heapproof-fuzz', heapproof_fuzz_dep)
 meson.override_dependency('heapproof-replay', heapproof_replay_dep)
 
 install_headers('include/heapproof/adapter.h', subdir: 'heapproof')
-pkgconfig.generate(name: 'heapproof-fuzz', libraries: [harness_library] + fuzzer_link_arguments,
-  extra_cflags: ['-g'] + instrument_arguments,
-  description: 'Makes a fuzz target of an allocator and its adapter; needs clang')
-pkgconfig.generate(name: 'heapproof-replay', libraries: harness_library,
+pkgconfig.generate(harness_library, name: 'heapproof-replay', filebase: 'heapproof-replay',
   description: 'Makes a target that only replays; any C compiler will do')
+pkgconfig.generate(name: 'heapproof-fuzz', requires: 'heapproof-replay',
+  libraries: fuzzer_link_arguments, extra_cflags: ['-g'] + instrument_arguments,
+  description: 'Makes a fuzz target of an allocator and its adapter; needs clang')
 
 subdir('targets')
 subdir('record')

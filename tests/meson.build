@@ -5,6 +5,8 @@ subdir('pool')
 subdir('gate')
 subdir('faulty')
 subdir('report')
+subdir('repro')
+subdir('install')
 subdir('bench')
 if have_preload
   subdir('malloc')

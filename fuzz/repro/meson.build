@@ -1,7 +1,9 @@
-repro_sources = files('adapter.c', 'plan.c', 'repro.c', 'standalone.c', 'template.c')
+repro_sources = files('adapter.c', 'brief.c', 'plan.c', 'repro.c', 'standalone.c', 'template.c')
 
 repro_texts = {
-  'parts': files(
+  'head': files('parts/head.inc'),
+  'brief': files('parts/brief.inc'),
+  'table': files(
     'parts/1-trace.inc',
     'parts/2-death.inc',
     'parts/3-blocks.inc',

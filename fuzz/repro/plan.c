@@ -7,17 +7,17 @@
 #include <string.h>
 
 enum {
-    FEW_NAMES = 64,        /* a new block is compared with each of so many */
+    FEW_BLOCKS = 64,       /* a new block is compared with each of so many */
     WHOLE_FILL = 64 << 20, /* bytes in all */
 };
 
 #define UNMAPPABLE 0x1p47
 
 const char *const hp_verb_names[HP_VERBS] = {
-    "MALLOC",       "CALLOC",   "ALIGNED_ALLOC", "POSIX_MEMALIGN",  "MEMALIGN",
-    "REALLOC_NULL", "REALLOC",  "REALLOCARRAY",  "FREE_AND_MALLOC", "FREE",
-    "FREE_SIZED",   "FREE_ALL", "FREE_NULL",     "REFUSE",          "REPEAT",
-    "THREAD",       "EXIT",     "RESTART",       "NOTHING",
+    "MALLOC",  "CALLOC",       "ALIGNED_ALLOC", "POSIX_MEMALIGN", "MEMALIGN",
+    "SKIPPED", "REALLOC_NULL", "REALLOC",       "REALLOCARRAY",   "FREE_AND_MALLOC",
+    "FREE",    "FREE_SIZED",   "FREE_ALL",      "FREE_NULL",      "REFUSE",
+    "REPEAT",  "THREAD",       "EXIT",          "RESTART",        "NOTHING",
 };
 
 /* Finds "word", or "word=...", in a list. Returns what follows the word. */
@@ -113,6 +113,12 @@ struct hp_move hp_plan_move(const struct hp_plan *plan, size_t index)
     const struct hp_request request =
         hp_calls_plan(&(struct hp_target){.standard = &family}, plan->offered,
                       &(struct hp_step){.code = op->code, .size = op->size, .arg = op->arg});
+    const bool undefined =
+        !hp_calls_valid_alignment(&request) &&
+        (request.entry == HP_OP_MEMALIGN ||
+         (request.entry == HP_OP_ALIGNED_ALLOC && request.alignment >= HP_GIANT));
+    if (undefined && !plan->origin->subject.settings.strict)
+        return (struct hp_move){HP_VERB_SKIPPED, request.alignment};
     const bool replaces = hp_op_role(op) == HP_ROLE_RESIZES && request.entry == HP_OP_ALLOC;
     return (struct hp_move){replaces ? HP_VERB_FREE_AND_MALLOC : verb_of(request.entry),
                             request.alignment};
@@ -123,6 +129,12 @@ static void measure(void *context, const struct hp_step *steps, size_t count)
     struct hp_plan *plan = context;
     for (const struct hp_step *step = steps; step < steps + count; step++) {
         const struct hp_op_kind *kind = &hp_op_kinds[step->code];
+        struct hp_place *place = &plan->places[step->op];
+        if (kind->role != HP_ROLE_NONE && step->op < plan->origin->trace->length &&
+            hp_op_role(&plan->origin->trace->ops[step->op]) != HP_ROLE_NONE) {
+            plan->bulk |= place->steps++ && place->block != step->block;
+            place->block = step->block;
+        }
         if (kind->role != HP_ROLE_MAKES && kind->role != HP_ROLE_RESIZES)
             continue;
         const double arg = (double)step->arg;
@@ -134,14 +146,23 @@ static void measure(void *context, const struct hp_step *steps, size_t count)
     }
 }
 
-static bool is_bulk(const struct hp_op *op)
+/* A program needs no groups if each operation takes one block, and the same in every lap. */
+static void survey(struct hp_plan *plan)
 {
-    const enum hp_role role = hp_op_role(op);
-    if (role == HP_ROLE_MAKES)
-        return op->count > 1 || op->held;
-    if (role == HP_ROLE_RESIZES && (op->name != op->from || !op->held))
-        return true;
-    return role != HP_ROLE_NONE && op->pick != HP_PICK_ALL;
+    const struct hp_trace *trace = plan->origin->trace;
+    struct hp_expander *expander = hp_expander_new(measure, plan);
+    if (!hp_expand(expander, trace->ops, 0, plan->soak) ||
+        !hp_expand(expander, trace->ops, HP_MIN(plan->soak + 1, trace->length), trace->length))
+        hp_die("the trace passes the limit of %d live blocks", HP_MAX_LIVE);
+    hp_expander_delete(expander);
+    plan->bulk |= plan->blocks > FEW_BLOCKS;
+    uint64_t laps = 1;
+    for (size_t i = 0; i < trace->length; i++) {
+        const struct hp_op *op = &trace->ops[i];
+        if (hp_op_closes_repeat(op))
+            laps = op->code == HP_OP_REPEAT ? op->size : 1;
+        plan->bulk |= hp_op_role(op) != HP_ROLE_NONE && plan->places[i].steps != laps;
+    }
 }
 
 struct hp_plan hp_plan_make(const struct hp_origin *origin)
@@ -151,20 +172,19 @@ struct hp_plan hp_plan_make(const struct hp_origin *origin)
     plan.offered = offered_by(&plan);
     plan.checked = origin->property == HP_PROPERTIES ? ~origin->subject.ignored
                                                      : (uint32_t)HP_BIT(origin->property);
-    plan.bulk = plan.names > FEW_NAMES;
+    plan.places = hp_need(calloc(trace->length + 1, sizeof *plan.places));
     while (plan.soak < trace->length && trace->ops[plan.soak].code != HP_OP_SOAK)
         plan.soak++;
     for (size_t i = 0; i < trace->length; i++) {
         const struct hp_op *op = &trace->ops[i];
         plan.uses[hp_plan_move(&plan, i).verb] = true;
-        plan.bulk |= is_bulk(op);
         plan.draws |= op->spread != 0;
         plan.factors |= hp_op_kinds[op->code].arg == HP_ARG_FACTOR;
     }
     plan.uses[HP_VERB_FREE_SIZED] |=
         plan.uses[HP_VERB_FREE_NULL] && (plan.offered & HP_BIT(HP_OP_FREE_SIZED));
-    if (!hp_expand_trace(trace, measure, &plan))
-        hp_die("the trace passes the limit of %d live blocks", HP_MAX_LIVE);
+    survey(&plan);
+    plan.brief = hp_brief_suits(&plan);
     return plan;
 }
 
@@ -186,6 +206,7 @@ static bool has_part(const struct hp_plan *plan, const char *name)
         const char *name;
         bool needed;
     } parts[] = {
+        {"AGAIN", plan->origin->property != HP_PROPERTIES},
         {"BULK", plan->bulk},
         {"CRASH", failures || contents || checks(plan, HP_NO_CRASH) || checks(plan, HP_IN_BOUNDS)},
         {"DRAW", plan->bulk || plan->draws},
@@ -195,7 +216,8 @@ static bool has_part(const struct hp_plan *plan, const char *name)
         {"RESIZE", resize},
         {"SAMPLED", soak || plan->bytes > (double)WHOLE_FILL},
         {"SOAK", soak},
-        {"STRICT", subject->settings.strict && failures},
+        {"STRICT", subject->settings.strict},
+        {"TABLE", !plan->brief},
         {"THREADS", uses[HP_VERB_THREAD] || uses[HP_VERB_EXIT]},
         {"USABLE", defines(plan, "malloc_usable_size")},
         {"VERIFY",

@@ -13,6 +13,7 @@ enum hp_verb {
     HP_VERB_ALIGNED_ALLOC,
     HP_VERB_POSIX_MEMALIGN,
     HP_VERB_MEMALIGN,
+    HP_VERB_SKIPPED, /* a call with no defined meaning, which only --strict makes */
     HP_VERB_REALLOC_NULL,
     HP_VERB_REALLOC,
     HP_VERB_REALLOCARRAY,
@@ -32,16 +33,24 @@ enum hp_verb {
 
 extern const char *const hp_verb_names[HP_VERBS];
 
+/* Unless a plan is `bulk`, the number of the block that an operation takes. */
+struct hp_place {
+    uint32_t block;
+    uint32_t steps;
+};
+
 struct hp_plan {
     const struct hp_origin *origin;
     uint32_t offered; /* as `hp_calls_offered` has it */
     uint32_t checked; /* a bit for each property */
     bool uses[HP_VERBS];
-    bool bulk; /* a name may hold several blocks, or there are many names */
+    bool bulk;  /* a name may hold several blocks, or many are live */
+    bool brief; /* plain calls will do, with no table */
     bool draws;
     bool factors;
     bool giants;
-    size_t soak; /* index of the first `soak`, or the trace's length */
+    size_t soak;             /* index of the first `soak`, or the trace's length */
+    struct hp_place *places; /* by operation; from malloc */
     size_t names;
     size_t blocks; /* live at once */
     double bytes;  /* asked in all */
@@ -62,5 +71,9 @@ char *hp_plan_symbol(const struct hp_plan *plan, const char *function);
 
 /* Whether the program has this feature of the template: a verb, a property, or a part. */
 bool hp_plan_has(const struct hp_plan *plan, const char *feature);
+
+/* brief.c: whether the trace can be written as plain calls, and those calls. */
+bool hp_brief_suits(const struct hp_plan *plan);
+void hp_brief_print(FILE *out, const struct hp_plan *plan);
 
 #endif

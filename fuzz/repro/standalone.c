@@ -14,8 +14,18 @@ enum {
     SOAK_FILL_MIB = 1,
 };
 
-static const char *const parts[] = {
-#include "parts_lines.h"
+static const char *const head[] = {
+#include "head_lines.h"
+    NULL,
+};
+
+static const char *const brief[] = {
+#include "brief_lines.h"
+    NULL,
+};
+
+static const char *const table[] = {
+#include "table_lines.h"
     NULL,
 };
 
@@ -30,7 +40,7 @@ static const char *const pick_names[HP_PICKS] = {"ALL", "OLDEST", "NEWEST", "RAN
 static const struct function {
     const char *name, *result, *parameters, *features[2];
 } functions[] = {
-    {"malloc", "void *", "size_t", {NULL}},
+    {"malloc", "void *", "size_t", {"MALLOC", "TABLE"}},
     {"free", "void ", "void *", {NULL}},
     {"calloc", "void *", "size_t, size_t", {"CALLOC"}},
     {"realloc", "void *", "void *, size_t", {"REALLOC", "REALLOC_NULL"}},
@@ -74,8 +84,7 @@ static void print_enums(FILE *out, const struct hp_plan *plan)
     print_enum(out, "call", hp_verb_names, HP_VERBS);
     if (plan->bulk)
         print_enum(out, "pick", pick_names, HP_PICKS);
-    fprintf(out, "enum { STEPS = %zu, BLOCKS = %zu", plan->origin->trace->length + 1,
-            plan->bulk ? plan->blocks : plan->names);
+    fprintf(out, "enum { STEPS = %zu, BLOCKS = %zu", plan->origin->trace->length + 1, plan->blocks);
     for (size_t i = 0; i < HP_COUNT(constants); i++)
         if (hp_plan_has(plan, constants[i].feature))
             fprintf(out, ", %s = %" PRIu64, constants[i].name, constants[i].value);
@@ -98,8 +107,7 @@ static int print_request(FILE *out, const struct hp_op *op, struct hp_move move)
     const bool takes_factor = move.verb == HP_VERB_CALLOC || move.verb == HP_VERB_REALLOCARRAY;
     /* To the other calls, a factor of 0 means that there is none. */
     const bool empty = scaled && !takes_factor && op->arg == 0;
-    int width = print_field(out, "name", op->name);
-    width += scaled ? print_field(out, "factor", op->arg) : 0;
+    int width = scaled ? print_field(out, "factor", op->arg) : 0;
     width += print_unless_zero(out, "alignment", move.alignment);
     width += print_field(out, "size", empty ? 0 : op->size);
     return width + print_unless_zero(out, "spread", empty ? 0 : op->spread);
@@ -108,9 +116,9 @@ static int print_request(FILE *out, const struct hp_op *op, struct hp_move move)
 static int print_choice(FILE *out, const struct hp_plan *plan, const struct hp_op *op)
 {
     const enum hp_role role = hp_op_role(op);
-    int width = op->spread || plan->bulk ? print_unless_zero(out, "seed", op->seed) : 0;
+    int width = plan->draws || plan->bulk ? print_unless_zero(out, "seed", op->seed) : 0;
     if (!plan->bulk)
-        return width + (role == HP_ROLE_ENDS ? print_field(out, "name", op->from) : 0);
+        return width;
     if (role == HP_ROLE_MAKES)
         return width + print_field(out, "count", op->count);
     width += print_field(out, "from", op->from);
@@ -126,6 +134,10 @@ static void print_step(FILE *out, const struct hp_plan *plan, size_t index)
     const struct hp_op *op = &trace->ops[index];
     const struct hp_move move = hp_plan_move(plan, index);
     int width = fprintf(out, "    {.call = %s", hp_verb_names[move.verb]);
+    if (move.verb <= HP_VERB_FREE_SIZED && !plan->bulk)
+        width += print_field(out, "block", plan->places[index].block);
+    else if (hp_op_has_size(op))
+        width += print_field(out, "name", op->name);
     if (hp_op_has_size(op))
         width += print_request(out, op, move);
     if (move.verb <= HP_VERB_FREE_SIZED)
@@ -194,6 +206,10 @@ static void insert(const void *context, FILE *out, const char *name)
         print_enums(out, context);
     else if (strcmp(name, "steps") == 0)
         print_steps(out, context);
+    else if (strcmp(name, "calls") == 0)
+        hp_brief_print(out, context);
+    else if (strcmp(name, "blocks") == 0)
+        fprintf(out, "} b[%zu];\n", ((const struct hp_plan *)context)->blocks);
     else if (strcmp(name, "syscalls") != 0)
         print_functions(out, context, strcmp(name, "lookups") == 0);
     else
@@ -219,6 +235,8 @@ void hp_repro_write_standalone(FILE *out, const struct hp_origin *origin)
         fputs(" * LD_PRELOAD splits at spaces and colons, so first copy the library elsewhere.\n",
               out);
     fputs(" * It exits 0 if all is well, and else names the property that broke. */\n", out);
-    hp_template_print(out, &(struct hp_template){parts, has, insert, &plan});
+    hp_template_print(out, &(struct hp_template){head, has, insert, &plan});
+    hp_template_print(out, &(struct hp_template){plan.brief ? brief : table, has, insert, &plan});
     free(library);
+    free(plan.places);
 }

@@ -1,37 +1,13 @@
-#define _GNU_SOURCE
-#if LOOKUP
-#include <dlfcn.h>
-#endif
-#if STRICT || POSIX_MEMALIGN && clean_failure
-#include <errno.h>
-#endif
-#if VITALS
-#include <fcntl.h>
-#endif
-#include <malloc.h>
-#if THREADS
-#include <pthread.h>
-#include <sched.h>
-#include <semaphore.h>
-#endif
-#if CRASH || WATCH
-#include <signal.h>
-#endif
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#if WATCH
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#endif
-#include <unistd.h>
 
 #insert enums
 
 static const struct step {
     enum call call;
-    unsigned name; /* of the block */
+#if BULK
+    unsigned name; /* which holds the blocks afterwards */
+#else
+    unsigned block;
+#endif
     size_t size, alignment;
 #if FACTOR
     size_t factor; /* of `size` */
@@ -59,9 +35,6 @@ static const struct step {
 #insert steps
 };
 static const struct step *volatile now = trace;
-
-/* Through these pointers the compiler cannot know a result, or leave a call out. */
-#insert functions
 
 #define BROKEN(property, format, ...)                                                  \
     (fprintf(stderr, "%s broken at step %td: " format "\n", property, now - trace + 1, \

@@ -1,15 +1,3 @@
-#if LOOKUP
-
-static void *look_up(const char *symbol, int required)
-{
-    void *function = dlsym(RTLD_DEFAULT, symbol);
-    if (!function && required) {
-        fprintf(stderr, "no library defines %s: name one in LD_PRELOAD\n", symbol);
-        _exit(2);
-    }
-    return function;
-}
-#endif
 #if CRASH
 
 static const char *volatile blame = "no_crash"; /* what a crash now would break */
@@ -71,14 +59,15 @@ static volatile struct {
 } *progress;
 
 /* A child ends this process if a call hangs or eats all memory. Waiting for a core is no hang. */
-static void watch(void)
+static pid_t watch(void)
 {
     const pid_t runner = getpid();
     progress =
         mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     progress->now = now;
-    if (fork() != 0)
-        return;
+    const pid_t child = fork();
+    if (child != 0)
+        return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct vitals was = {0};
     uint64_t calls = 0, stalled_ms = 0;

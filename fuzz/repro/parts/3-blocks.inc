@@ -123,7 +123,11 @@ static void admit(struct block *block, void *start, size_t size)
         now->call == ALIGNED_ALLOC || now->call == POSIX_MEMALIGN || now->call == MEMALIGN
             ? now->alignment
             : MIN((size_t)1 << (63 - __builtin_clzll(size | 1)), 16);
+#if STRICT
     if (__builtin_popcountll(alignment) == 1 && (uintptr_t)start % alignment)
+#else
+    if (__builtin_popcountll(alignment) == 1 && (uintptr_t)start % alignment && size)
+#endif
         BROKEN("aligned", "%p is no multiple of %zu", start, alignment);
 #endif
 #if no_overlap

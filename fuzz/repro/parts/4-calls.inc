@@ -5,6 +5,10 @@ static void *ask_posix(size_t alignment, size_t size)
     static char untouched;
     void *start = &untouched;
     const int code = do_posix_memalign(&start, alignment, size);
+#if STRICT && clean_failure
+    if (code && !start)
+        BROKEN("clean_failure", "posix_memalign returned %d, yet stored NULL", code);
+#endif
     if (start == &untouched)
         start = NULL;
 #if clean_failure
@@ -68,7 +72,7 @@ static void give_back(const struct block *block)
 #if SOAK
     effort++;
 #endif
-#if STRICT
+#if STRICT && clean_failure
     errno = EDOM;
 #endif
 #if REFUSE
@@ -92,7 +96,7 @@ static void give_back(const struct block *block)
 #if REFUSE
     hp_syscalls_release();
 #endif
-#if STRICT
+#if STRICT && clean_failure
     if (errno != EDOM)
         BROKEN("clean_failure", "free changed errno to %d", errno);
 #endif

@@ -65,7 +65,7 @@ static void judge_failure(size_t size, int was_refused)
                       (now->call != POSIX_MEMALIGN || now->alignment >= sizeof(void *)) &&
                       (now->call != ALIGNED_ALLOC || size % now->alignment == 0);
     const int sane = size > 0 && size <= 1 << 24 && (!aligns || valid);
-#if STRICT
+#if STRICT && clean_failure
     if (size && now->call != POSIX_MEMALIGN && errno != ENOMEM && !(aligns && errno == EINVAL))
         BROKEN("clean_failure", "the call failed with errno %d, not ENOMEM", errno);
 #endif
@@ -138,6 +138,10 @@ static void accept_block(struct block *block, const struct block *old, void *sta
 static void request(struct block *block, size_t unit)
 {
     size_t size = unit;
+#if SKIPPED
+    if (now->call == SKIPPED)
+        return;
+#endif
 #if FACTOR
     if ((now->factor || now->call == CALLOC || now->call == REALLOCARRAY) &&
         __builtin_mul_overflow(now->factor, unit, &size))
@@ -165,7 +169,7 @@ static void request(struct block *block, size_t unit)
 #if RECORD && REFUSE
     const uint64_t refused_before = refused;
 #endif
-#if STRICT
+#if STRICT && clean_failure
     errno = 0;
 #endif
 #if REFUSE

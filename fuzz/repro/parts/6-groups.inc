@@ -89,8 +89,9 @@ static void free_some(struct group *group)
 
 static void free_all(void)
 {
-    for (struct group *group = groups; group < groups + NAMES; *group++ = (struct group){0})
-        free_some(group);
+    for (size_t i = 0; i < blocks_used; i++)
+        release(&blocks[i]);
+    memset(groups, 0, sizeof groups);
     cells_used = blocks_used = spares = 0;
 }
 #endif

@@ -15,14 +15,14 @@ static void perform(void)
 #else
     if (now->call < FREE)
 #if DRAW
-        request(&blocks[now->name], now->size + draw(0, 0, now->spread + 1));
+        request(&blocks[now->block], now->size + draw(0, 0, now->spread + 1));
 #else
-        request(&blocks[now->name], now->size);
+        request(&blocks[now->block], now->size);
 #endif
     else if (now->call <= FREE_SIZED)
-        release(&blocks[now->name]);
-    for (size_t name = 0; now->call == FREE_ALL && name < BLOCKS; name++)
-        release(&blocks[name]);
+        release(&blocks[now->block]);
+    for (size_t i = 0; now->call == FREE_ALL && i < BLOCKS; i++)
+        release(&blocks[i]);
 #endif
 #if FREE_NULL
     if (now->call == FREE_NULL)

@@ -37,8 +37,9 @@ static void soak(void)
             promising |= effort < 1 << 29 && latest > 0 &&
                          grown + 2 * latest * (1 << 30) / (double)effort >= FLOOR_MIB;
 #if bounded_growth
-            /* A quarantine may count blocks rather than bytes. */
-            if (grown >= FLOOR_MIB && record.requests >= 4096 && mib[-2] > mib[-3] &&
+            /* A quarantine may count blocks, and address space is slow to be reused. */
+            if (grown >= FLOOR_MIB && (gauge ? record.requests >= 4096 : round >= 16384) &&
+                mib[-2] > mib[-3] &&
                 latest >= 1.4 * (mib[-1] - mib[-2]) && latest >= 2.8 * (mib[-2] - mib[-3]))
                 BROKEN("bounded_growth", "%s memory grew steadily by %.0f MiB in %lu rounds",
                        gauge ? "resident" : "mapped", grown, (unsigned long)round);
@@ -48,7 +49,11 @@ static void soak(void)
 }
 #endif
 
+#if AGAIN
+int main(int argc, char **argv)
+#else
 int main(void)
+#endif
 {
 #insert lookups
 #if REFUSE
@@ -57,7 +62,10 @@ int main(void)
         return 2;
     }
 #endif
-#if WATCH
+#if WATCH && AGAIN
+    const pid_t watcher = watch();
+#endif
+#if WATCH && !AGAIN
     watch();
 #endif
 #if CRASH
@@ -75,5 +83,13 @@ int main(void)
 #if THREADS || REFUSE
     settle();
 #endif
+#if WATCH && AGAIN
+    if (watcher > 0 && kill(watcher, SIGKILL) == 0)
+        waitpid(watcher, NULL, 0);
+#endif
+#if AGAIN
+    finish(argc, argv);
+#else
     _exit(0);
+#endif
 }
