@@ -171,8 +171,7 @@ void *hp_debug_alloc(struct hp_debug *debug, size_t size, size_t alignment, cons
 {
     if (alignment & (alignment - 1))
         return NULL;
-    return alloc_keeping(debug, size,
-                         alignment > HP_DEBUG_ALIGNMENT ? alignment : HP_DEBUG_ALIGNMENT, 0, site);
+    return alloc_keeping(debug, size, hp_debug_raised(alignment), 0, site);
 }
 
 /* Puts a block back in its place by age. Its old neighbours may have been freed since. */
@@ -209,12 +208,12 @@ static void *resize_upstream(struct hp_debug *debug, struct hp_debug_header *hea
 }
 
 static void *resize(struct hp_debug *debug, struct hp_debug_header *header, size_t size,
-                    const void *site)
+                    size_t alignment, const void *site)
 {
     const size_t kept = size < header->size ? size : header->size;
-    if (kept > ALWAYS_MOVED_BYTES)
+    if (kept > ALWAYS_MOVED_BYTES && alignment == hp_debug_alignment_of(header))
         return resize_upstream(debug, header, size, site);
-    void *moved = alloc_keeping(debug, size, hp_debug_alignment_of(header), kept, site);
+    void *moved = alloc_keeping(debug, size, alignment, kept, site);
     if (moved) {
         memcpy(moved, hp_debug_payload_of(header), kept);
         quarantine(debug, header, site);
@@ -222,9 +221,13 @@ static void *resize(struct hp_debug *debug, struct hp_debug_header *header, size
     return moved;
 }
 
-void *hp_debug_resize(struct hp_debug *debug, void *block, size_t size, const void *site)
+void *hp_debug_resize(struct hp_debug *debug, void *block, size_t size, size_t alignment,
+                      const void *site)
 {
-    return resize(debug, hp_debug_check_live(debug, block, "resize"), size, site);
+    struct hp_debug_header *header = hp_debug_check_live(debug, block, "resize");
+    if (alignment & (alignment - 1))
+        return NULL;
+    return resize(debug, header, size, hp_debug_raised(alignment), site);
 }
 
 void hp_debug_free(struct hp_debug *debug, void *block, const void *site)
@@ -285,7 +288,7 @@ static void *layer_resize(void *context, void *block, size_t old_size, size_t ne
 {
     struct hp_debug_header *header = hp_debug_check_live(context, block, "resize");
     hp_debug_check_size(context, header, old_size, alignment);
-    return resize(context, header, new_size, NULL);
+    return resize(context, header, new_size, hp_debug_alignment_of(header), NULL);
 }
 
 static void layer_free(void *context, void *block, size_t size, size_t alignment)

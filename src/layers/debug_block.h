@@ -34,6 +34,12 @@ static inline size_t hp_debug_alignment_of(const struct hp_debug_header *header)
     return (size_t)1 << header->alignment_log2;
 }
 
+/* What a block has that was asked with `alignment`. */
+static inline size_t hp_debug_raised(size_t alignment)
+{
+    return alignment > HP_DEBUG_ALIGNMENT ? alignment : HP_DEBUG_ALIGNMENT;
+}
+
 /* A plain sum, so that a link can be changed without making a damaged header look whole. */
 static inline uint64_t hp_debug_seal_of(const struct hp_debug_header *header)
 {

@@ -172,7 +172,7 @@ struct hp_debug_header *hp_debug_check_live(const struct hp_debug *debug, const 
 void hp_debug_check_size(const struct hp_debug *debug, const struct hp_debug_header *header,
                          size_t size, size_t alignment)
 {
-    const size_t raised = alignment > HP_DEBUG_ALIGNMENT ? alignment : HP_DEBUG_ALIGNMENT;
+    const size_t raised = hp_debug_raised(alignment);
     if (size == header->size && raised == hp_debug_alignment_of(header))
         return;
     struct line line = {0};

@@ -9,15 +9,32 @@
 #include <pthread.h>
 #include <string.h>
 
+enum {
+    FILL_BYTES = 1 << 20
+};
+
 /* Recursive, because a handler for SIGABRT may allocate, and so does `qsort` in the leak list. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct hp_debug debug;
 static struct hp_debug_snapshot at_fork;
 
+/* Set during a calloc that the debug heap will not fill to its end. The next allocator can zero
+ * such a block without touching its pages. */
+static bool wants_zeros;
+
+static void *upstream_alloc(void *context, size_t size, size_t alignment)
+{
+    return wants_zeros && size > FILL_BYTES ? hp_plain_alloc_zeroed(size)
+                                            : hp_plain_uncached.alloc(context, size, alignment);
+}
+
 void hp_checked_start(void)
 {
-    hp_debug_init(&debug, &hp_plain_uncached,
-                  &(struct hp_debug_settings){.describe = hp_site_describe});
+    struct hp_allocator upstream = hp_plain_uncached;
+    upstream.alloc = upstream_alloc;
+    hp_debug_init(
+        &debug, &upstream,
+        &(struct hp_debug_settings){.fill_bytes = FILL_BYTES, .describe = hp_site_describe});
 }
 
 void hp_checked_lock(void)
@@ -52,24 +69,21 @@ void *hp_checked_alloc(size_t size, size_t alignment, void *caller)
     return unlock_with(hp_debug_alloc(&debug, size, alignment, site));
 }
 
-/* Pages that are zero already are only read, so a huge, sparse block stays small. */
 void *hp_checked_alloc_zeroed(size_t size, void *caller)
 {
-    static const char zeros[HP_PAGE_SIZE];
-    char *block = hp_checked_alloc(size, HP_DEBUG_ALIGNMENT, caller);
-    for (size_t at = 0; block && at < size; at += sizeof zeros) {
-        const size_t length = size - at < sizeof zeros ? size - at : sizeof zeros;
-        if (memcmp(block + at, zeros, length) != 0)
-            memset(block + at, 0, length);
-    }
-    return block;
+    const void *site = hp_site_of(caller);
+    hp_checked_lock();
+    wants_zeros = size > FILL_BYTES;
+    void *block = hp_debug_alloc(&debug, size, 0, site);
+    wants_zeros = false;
+    return unlock_with(block ? memset(block, 0, size < FILL_BYTES ? size : FILL_BYTES) : NULL);
 }
 
 void *hp_checked_resize(void *block, size_t size, void *caller)
 {
     const void *site = hp_site_of(caller);
     hp_checked_lock();
-    return unlock_with(hp_debug_resize(&debug, block, size, site));
+    return unlock_with(hp_debug_resize(&debug, block, size, 0, site));
 }
 
 void hp_checked_free(void *block, void *caller)

@@ -130,10 +130,19 @@ HP_EXPORT void free_sized(void *block, size_t size)
         hp_plain_free(block);
 }
 
+/* Up to a power of two, as glibc does with an alignment. */
+static size_t rounded(size_t alignment)
+{
+    size_t power = HP_HEAP_GRANULE;
+    while (power < alignment && power <= SIZE_MAX / 2)
+        power *= 2;
+    return power;
+}
+
 HP_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
 {
     if (is_checked())
-        hp_checked_free_sized(block, size, alignment, CALLER);
+        hp_checked_free_sized(block, size, rounded(alignment), CALLER);
     else
         hp_plain_free(block);
 }
@@ -181,12 +190,7 @@ static bool is_power_of_two(size_t number)
 
 static void *alloc_rounding_alignment(size_t size, size_t alignment, void *caller)
 {
-    if (alignment > SIZE_MAX / 2 + 1)
-        return fail(EINVAL);
-    size_t rounded = HP_HEAP_GRANULE;
-    while (rounded < alignment)
-        rounded *= 2;
-    return alloc(size, rounded, caller);
+    return alignment > SIZE_MAX / 2 + 1 ? fail(EINVAL) : alloc(size, rounded(alignment), caller);
 }
 
 HP_EXPORT void *memalign(size_t alignment, size_t size)

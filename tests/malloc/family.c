@@ -113,6 +113,25 @@ static void every_size_is_aligned_usable_and_zeroed_by_calloc(void **state)
     call_free(NULL);
 }
 
+static void a_large_calloc_is_zero_and_a_huge_one_is_left_untouched(void **state)
+{
+    (void)state;
+    for (size_t size = 4 << 20; size >= 1 << 19; size -= 1 << 18) {
+        char *block = call_calloc(size, 1);
+        assert_true(block[0] == 0 && memcmp(block, block + 1, size - 1) == 0);
+        assert_usable_and_free(block, size, 16);
+    }
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_SELF, &before);
+    void *huge = call_calloc(1 << 28, 1);
+    getrusage(RUSAGE_SELF, &after);
+    assert_non_null(huge);
+    assert_in_range(after.ru_minflt - before.ru_minflt, 0, 1000);
+    call_free(huge);
+    malloc_trim(0);
+}
+
 static void every_alignment_is_met(void **state)
 {
     (void)state;
@@ -286,6 +305,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_allocator_under_test_is_the_one_in_use),
         cmocka_unit_test(every_size_is_aligned_usable_and_zeroed_by_calloc),
+        cmocka_unit_test(a_large_calloc_is_zero_and_a_huge_one_is_left_untouched),
         cmocka_unit_test(every_alignment_is_met),
         cmocka_unit_test(realloc_keeps_contents_between_any_two_sizes),
         cmocka_unit_test(bad_requests_fail_with_the_right_error),

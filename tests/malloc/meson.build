@@ -5,12 +5,14 @@ preloaded = {
   'LD_PRELOAD': fs.name(malloc_library.full_path()),
 }
 modes = {'plain': {'HEAPPROOF_DEBUG': '0'}, 'debug': {'HEAPPROOF_DEBUG': '1'}}
+# Meson sets this at random, and then glibc touches every page of a calloc.
+unperturbed = {'MALLOC_PERTURB_': '0'}
 
 family = executable('family', 'family.c', dependencies: malloc_test_deps,
                     override_options: preload_options)
-test('family on glibc', family, env: {'MALLOC_PERTURB_': '0'}, suite: 'malloc')
+test('family on glibc', family, env: unperturbed, suite: 'malloc')
 foreach name, mode : modes
-  test('family, ' + name, family, env: preloaded + mode, depends: malloc_library, suite: 'malloc')
+  test('family, ' + name, family, env: preloaded + mode + unperturbed, depends: malloc_library, suite: 'malloc')
 endforeach
 
 # Unoptimised, so that each call is made from the function that the source shows.

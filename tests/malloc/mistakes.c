@@ -99,10 +99,15 @@ static void write_after_free(char *block)
     block[20] = 0;
 }
 
+static void sized_free(void *block, size_t size)
+{
+    void (*function)(void *, size_t) = NULL;
+    *(void **)&function = dlsym(RTLD_DEFAULT, "free_sized");
+    function(block, size);
+}
+
 static void wrong_size(char *block)
 {
-    void (*sized_free)(void *, size_t) = NULL;
-    *(void **)&sized_free = dlsym(RTLD_DEFAULT, "free_sized");
     sized_free(block, 23);
 }
 
@@ -111,6 +116,14 @@ static void leak(char *block)
     make_widget(6);
     call_strdup(memcpy(block, "abc", 4));
     puts("done");
+}
+
+/* No mistake: whatever `realloc` returns is an ordinary block. */
+static void sized_free_after_realloc(char *block)
+{
+    sized_free(block, 24);
+    sized_free(call_realloc(call_aligned_alloc(64, 64), 100), 100);
+    sized_free(call_realloc(call_aligned_alloc(64, 64000), 70000), 70000);
 }
 
 /* No mistake, though the C library keeps buffers, a locale, a time zone and a thread's stack. */
@@ -153,6 +166,7 @@ int main(int argc, char **argv)
         MISTAKE(write_after_free),
         MISTAKE(wrong_size),
         MISTAKE(leak),
+        MISTAKE(sized_free_after_realloc),
         MISTAKE(none),
     };
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = allocate_and_exit}, NULL);

@@ -212,7 +212,7 @@ static void a_double_free_is_named_even_above_the_quarantine_size(void **state)
     unsigned char *const block = take(100000);
     drop(block);
     assert_reported(drop(block), HP_MISUSE_DOUBLE_FREE, block, NULL);
-    assert_reported(hp_debug_resize(&rig.debug, block, 1, NULL), HP_MISUSE_DOUBLE_FREE, block,
+    assert_reported(hp_debug_resize(&rig.debug, block, 1, 0, NULL), HP_MISUSE_DOUBLE_FREE, block,
                     NULL);
 }
 
@@ -247,7 +247,7 @@ static void impossible_requests_fail(void **state)
     unsigned char *large = take(100000);
     for (size_t short_by = 0; short_by < 200; short_by++) {
         assert_null(hp_debug_alloc(&rig.debug, SIZE_MAX - short_by, 0, NULL));
-        assert_null(hp_debug_resize(&rig.debug, large, SIZE_MAX - short_by, NULL));
+        assert_null(hp_debug_resize(&rig.debug, large, SIZE_MAX - short_by, 0, NULL));
     }
     assert_null(hp_debug_alloc(&rig.debug, SIZE_MAX / 2, SIZE_MAX / 2 + 1, NULL));
     assert_null(hp_debug_alloc(&rig.debug, 8, 24, NULL));
@@ -268,11 +268,11 @@ static void a_small_block_moves_and_a_large_one_is_resized_upstream(void **state
 {
     (void)state;
     unsigned char *const small = take(10);
-    unsigned char *grown = hp_debug_resize(&rig.debug, small, 20000, NULL);
+    unsigned char *grown = hp_debug_resize(&rig.debug, small, 20000, 0, NULL);
     assert_reported(drop(small), HP_MISUSE_DOUBLE_FREE, small, NULL);
     assert_int_equal(rig.resizes, 0);
     memset(grown, 1, 20000);
-    const unsigned char *larger = hp_debug_resize(&rig.debug, grown, 20001, NULL);
+    const unsigned char *larger = hp_debug_resize(&rig.debug, grown, 20001, 0, NULL);
     assert_int_equal(rig.resizes, 1);
     assert_filled(larger, 20000, 1);
     assert_filled(larger + 20000, 1, HP_DEBUG_NEW_BYTE);
@@ -298,7 +298,7 @@ static void a_failed_resize_keeps_its_place_while_a_neighbour_is_freed(void **st
     unsigned char *large = take(20000);
     rig.victim = take(1);
     take(1);
-    assert_null(hp_debug_resize(&rig.debug, large, rig.limit, NULL));
+    assert_null(hp_debug_resize(&rig.debug, large, rig.limit, 0, NULL));
     assert_int_equal(serials_since(NULL), 124);
     assert_int_equal(hp_debug_size(&rig.debug, large), 20000);
     assert_int_equal(hp_debug_take_snapshot(&rig.debug).live_bytes, 20002);
@@ -352,13 +352,13 @@ static void correct_use_under_a_tight_limit_is_never_reported(void **state)
             slots[slot].size = 0;
             continue;
         }
-        if (!block)
-            slots[slot].alignment = (size_t)1 << rand_r(&seed) % 9;
-        block = block ? hp_debug_resize(&rig.debug, block, size, NULL)
-                      : hp_debug_alloc(&rig.debug, size, slots[slot].alignment, NULL);
+        const size_t alignment = (size_t)1 << rand_r(&seed) % 9;
+        block = block ? hp_debug_resize(&rig.debug, block, size, alignment, NULL)
+                      : hp_debug_alloc(&rig.debug, size, alignment, NULL);
         if (!block)
             continue;
-        assert_int_equal((uintptr_t)block % slots[slot].alignment, 0);
+        assert_int_equal((uintptr_t)block % alignment, 0);
+        slots[slot].alignment = alignment;
         assert_filled(block, size < slots[slot].size ? size : slots[slot].size, slot & 0xff);
         slots[slot].block = memset(block, slot & 0xff, size);
         slots[slot].size = size;

@@ -87,9 +87,10 @@ void hp_debug_destroy(struct hp_debug *debug);
  * refuses even after the quarantine has been given back to it. */
 void *hp_debug_alloc(struct hp_debug *debug, size_t size, size_t alignment, const void *site);
 
-/* Keeps the alignment. A block of up to 16 KiB always moves, so that a stale pointer shows.
- * Returns NULL, and leaves the block whole, when memory is out. */
-void *hp_debug_resize(struct hp_debug *debug, void *block, size_t size, const void *site);
+/* The result has `alignment`, whatever the block had. A block of up to 16 KiB always moves, so that
+ * a stale pointer shows. Returns NULL, and leaves the block whole, when it fails. */
+void *hp_debug_resize(struct hp_debug *debug, void *block, size_t size, size_t alignment,
+                      const void *site);
 
 /* Both accept NULL. The second also requires the size and alignment that the block was given. */
 void hp_debug_free(struct hp_debug *debug, void *block, const void *site);
