@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <wordexp.h>
 
 static bool is_printable(char letter)
 {
@@ -56,24 +55,48 @@ void hp_repro_print_title(FILE *out, const struct hp_origin *origin)
     fputs("\n *\n", out);
 }
 
-/* The subject points into `words`. An adapter's program need not exist any more, so its name is
- * parsed as a library's, and then taken back. */
-static struct hp_subject parse_subject(const char *arguments, wordexp_t *words)
+/* Splits `text` in place as a shell would, but expands nothing. Returns the number of words. */
+static int split(char *text, char **words)
 {
-    words->we_offs = 2;
-    if (wordexp(arguments, words, WRDE_DOOFFS | WRDE_NOCMD | WRDE_UNDEF) != 0 || !words->we_wordc)
-        hp_die("cannot read the target '%s': quote it as for a shell", arguments);
-    const bool is_library = words->we_wordv[2][0] == '-';
-    char **argv = hp_need(calloc(words->we_wordc + 3, sizeof *argv));
-    int argc = 0;
+    int count = 0;
+    char *to = text;
+    for (const char *from = text + strspn(text, " \t"); *from; from += strspn(from, " \t")) {
+        char quote = '\0';
+        words[count++] = to;
+        for (; *from && (quote || !strchr(" \t", *from)); from++) {
+            if (*from == quote)
+                quote = '\0';
+            else if (!quote && strchr("'\"", *from))
+                quote = *from;
+            else if (!quote && *from == '\\' && from[1])
+                *to++ = *++from;
+            else
+                *to++ = *from;
+        }
+        if (quote)
+            return 0;
+        from += *from != '\0';
+        *to++ = '\0';
+    }
+    return count;
+}
+
+/* The subject points into `*words`, which is from malloc. An adapter's program need not exist any
+ * more, so its name is parsed as a library's, and then taken back. */
+static struct hp_subject parse_subject(const char *arguments, char **words)
+{
     static char name[] = "heapproof show: in the target";
     static char flag[] = "--lib";
-    argv[argc++] = name;
-    if (!is_library)
-        argv[argc++] = flag;
-    for (size_t i = 0; i < words->we_wordc; i++)
-        argv[argc++] = words->we_wordv[2 + i];
-    struct hp_subject subject = hp_subject_parse(&(struct argp){0}, NULL, 0, 0, argc, argv);
+    char **argv = hp_need(calloc(strlen(arguments) + 3, sizeof *argv));
+    *words = hp_format("%s", arguments);
+    const int count = split(*words, argv + 2);
+    if (count == 0)
+        hp_die("cannot read the target '%s': it is empty, or a quote is not closed", arguments);
+    const bool is_library = argv[2][0] == '-';
+    argv[1] = flag;
+    argv[is_library] = name;
+    struct hp_subject subject =
+        hp_subject_parse(&(struct argp){0}, NULL, 0, 0, count + 2 - is_library, argv + is_library);
     free((void *)argv);
     if (!is_library) {
         free(subject.library);
@@ -84,18 +107,18 @@ static struct hp_subject parse_subject(const char *arguments, wordexp_t *words)
     return subject;
 }
 
-static void clear(struct hp_subject *subject, wordexp_t *words)
+static void clear(struct hp_subject *subject, char *words)
 {
     free(subject->program);
     free(subject->library);
     free(subject->renames);
     free(subject->arguments);
-    wordfree(words);
+    free(words);
 }
 
 char *hp_repro_ask_functions(const char *target_arguments)
 {
-    wordexp_t words = {0};
+    char *words = NULL;
     struct hp_subject subject = parse_subject(target_arguments, &words);
     char *functions = NULL;
     if (subject.library) {
@@ -103,14 +126,14 @@ char *hp_repro_ask_functions(const char *target_arguments)
         functions = hp_format("%s", server.client.board->description.functions);
         hp_launch_end(&server);
     }
-    clear(&subject, &words);
+    clear(&subject, words);
     return functions;
 }
 
 void hp_repro_write(FILE *out, const struct hp_trace *trace, const char *property,
                     const char *target_arguments, const char *functions)
 {
-    wordexp_t words = {0};
+    char *words = NULL;
     struct hp_origin origin = {
         .trace = trace,
         .property = property ? hp_property_named(property) : HP_PROPERTIES,
@@ -126,5 +149,5 @@ void hp_repro_write(FILE *out, const struct hp_trace *trace, const char *propert
         hp_repro_write_for_adapter(out, &origin);
     else
         hp_repro_write_standalone(out, &origin);
-    clear(&origin.subject, &words);
+    clear(&origin.subject, words);
 }

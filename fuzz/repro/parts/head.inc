@@ -37,7 +37,7 @@
 #insert functions
 #if LOOKUP
 
-static void *look_up(const char *symbol, int required)
+__attribute__((unused)) static void *look_up(const char *symbol, int required)
 {
     void *function = dlsym(RTLD_DEFAULT, symbol);
     if (!function && required) {
