@@ -64,12 +64,17 @@ struct hp_executor {
     bool walks;
     bool walk_is_current; /* no step has ended since the latest walk */
     bool in_doubt;        /* about a fetch, which only a walk before it can judge */
-    bool soaking;
+    
     struct hp_credit routine_walks;
     struct hp_credit needful_walks; /* after a fetch or a failure */
 
     uint8_t thread; /* 0 is the one that the executor was called on */
     struct hp_thread threads[HP_THREADS];
+
+    bool soaking;
+    uintptr_t first_address;
+    uint64_t novel_bytes;
+    uint64_t seen_addresses[2048]; /* a bit for each, by hash */
 
     jmp_buf *misuse_escape; /* set while a report is expected */
     struct hp_misuse reported;
@@ -118,6 +123,7 @@ void hp_executor_misuse(struct hp_executor *executor, const struct hp_step *step
 void hp_executor_hear_misuse(void *context, const struct hp_misuse *misuse);
 
 /* soak.c */
+void hp_executor_note_address(struct hp_executor *executor, const struct hp_block *block);
 void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end);
 
 #endif

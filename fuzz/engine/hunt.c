@@ -5,6 +5,8 @@
 #include "base/die.h"
 #include "trace/binary.h"
 
+#include <string.h>
+
 enum {
     LEAST_BULK = 64,
     MOST_BULK = 1 << 15,
@@ -31,7 +33,8 @@ static void take(struct hp_trace *to, const struct hp_trace *from)
 
 void hp_hunt_suspect(struct hp_hunt *hunt, const struct hp_trace *input)
 {
-    take(&hunt->suspect, input);
+    if (hunt->suspect_count < HP_SUSPECTS)
+        take(&hunt->suspects[hunt->suspect_count++], input);
 }
 
 /* Drops operations, or makes more or larger blocks. */
@@ -41,7 +44,11 @@ static void vary(struct hp_hunt *hunt, struct hp_trace *body)
     const size_t place = hp_below(&hunt->random, body->length);
     const size_t span = 1 + hp_below(&hunt->random, body->length - place);
     if (roll < 2 && span < body->length) {
-        hp_trace_splice(body, place, span, NULL, 0);
+        if (roll == 0)
+            hp_trace_splice(body, place, span, NULL, 0);
+        else
+            memmove(body->ops, body->ops + place, span * sizeof *body->ops);
+        body->length = roll == 0 ? body->length : span;
         return;
     }
     for (size_t i = 0; i < body->length; i++) {
@@ -59,13 +66,12 @@ const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trac
     uint64_t bulk = LEAST_BULK;
     while (bulk < MOST_BULK && hp_one_in(&hunt->random, 3))
         bulk *= 2;
-    if (hunt->best.length) {
+    if (hunt->suspect_count && hp_one_in(&hunt->random, 3)) {
+        take(next, &hunt->suspects[--hunt->suspect_count]);
+    } else if (hunt->best.length && !hp_one_in(&hunt->random, 4)) {
         take(next, &hunt->best);
         vary(hunt, next);
         bulk = MOST_BULK;
-    } else if (hunt->suspect.length && hp_one_in(&hunt->random, 2)) {
-        take(next, &hunt->suspect);
-        hunt->suspect.length = 0;
     } else {
         take(next, input);
     }
@@ -83,7 +89,7 @@ void hp_hunt_learn(struct hp_hunt *hunt, double leak, bool levelled)
         return;
     }
     /* Noise shows no growth again, where a leak does whenever the change spared it. */
-    hunt->tries += leak > 0 ? 1 : 3;
+    hunt->tries += leak > 0 ? 1 : 2;
     if (levelled || hunt->tries >= MAX_TRIES) {
         hunt->best.length = 0;
         hunt->best_leak = 0;

@@ -5,10 +5,15 @@
 
 #include "trace/trace.h"
 
+enum {
+ HP_SUSPECTS = 16
+};
+
 /* Starts as zeros. */
 struct hp_hunt {
     uint64_t random;
-    struct hp_trace suspect; /* an input after which an old heap was larger than ever */
+    size_t suspect_count;
+ struct hp_trace suspects[HP_SUSPECTS]; /* inputs after which an old heap was larger than ever */
     struct hp_trace best;    /* the body that has leaked fastest */
     double best_leak;
     unsigned tries; /* at bettering it, since one last did */

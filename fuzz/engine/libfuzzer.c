@@ -85,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     else
         hp_engine_run(engine, &trace, true);
     collect_feedback(board);
+    board->lessons.heap_is_new = !board->description.in_process && !engine->client.has_worker;
     return 0;
 }
 

@@ -72,6 +72,8 @@ static inline void note_success(struct hp_executor *executor, const struct hp_re
                                   : fetched ? HP_ANSWER_FETCHED
                                             : HP_ANSWER_SERVED;
     block->thread = executor->thread;
+    if (executor->soaking)
+        hp_executor_note_address(executor, block);
     if (request->size > record->largest_served) {
         record->largest_served = request->size;
         feedback->lessons->largest_served =

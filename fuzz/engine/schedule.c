@@ -9,10 +9,10 @@ enum {
     SETTLED_AFTER = 32, /* inputs, by when a heap seldom grows without cause */
     SOAK_SHARE = 4,     /* one part in this many, until one shows growth */
     SOAK_SHARE_IN_PROCESS = 16,
-    LEAST_PATIENCE = 1 << 14,
+    LEAST_PATIENCE = 1 << 12,
     MOST_PATIENCE = 1 << 22,
     LONG_SOAK = 1 << 22,
-    FIRST_BUDGET = 1 << 22,
+    FIRST_BUDGET = 1 << 23,
     MOST_BUDGET = 1 << 27,
 };
 

@@ -7,6 +7,7 @@
 #include "model/poison.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -15,7 +16,8 @@ enum {
     QUARANTINED_BLOCKS = 4096, /* as many as a cache may hold, whatever their size */
     MAPPED_ROUNDS = 16384,     /* address space is cheap, so allocators take long to reuse it */
     NANOSECONDS_PER_CALL = 10000000,
-    CLEAN_ROUNDS = 16,
+    LEAST_ROUNDS = 16,
+ CLEAN_ROUNDS = 16,
     FAILING_ROUNDS = 64,
 };
 
@@ -61,13 +63,25 @@ static struct hp_growth first_round(struct soak *soak)
         (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
     return (struct hp_growth){
         .floor = board->settings.growth_floor,
-        .patience = (limits.patience ? limits.patience : FULL_PATIENCE) / cost,
+        .patience = HP_MAX((limits.patience ? limits.patience : FULL_PATIENCE) / cost, LEAST_ROUNDS),
         .budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost,
         .least_rounds = {[HP_GAUGE_MAPPED] = MAPPED_ROUNDS,
                          [HP_GAUGE_RESIDENT] = QUARANTINED_BLOCKS / (large_blocks + 1)},
         /* ASan's shadow stays resident for every address that was ever used. */
-        .decisive_gauges = hp_has_asan() ? HP_GAUGE_RESIDENT : HP_GAUGES,
+        .decisive_gauges = hp_has_asan() ? HP_GAUGE_RESIDENT : HP_GAUGE_NOVEL,
     };
+}
+
+void hp_executor_note_address(struct hp_executor *executor, const struct hp_block *block)
+{
+    /* Counted from the soak's first block, so that the same run sets the same bits anywhere. */
+    if (!executor->first_address)
+        executor->first_address = (uintptr_t)block->start;
+    const uint64_t bit = hp_scale(hp_mix((uintptr_t)block->start - executor->first_address),
+                                  64 * HP_COUNT(executor->seen_addresses));
+    uint64_t *word = &executor->seen_addresses[bit / 64];
+    executor->novel_bytes += *word & HP_BIT(bit % 64) ? 0 : block->usable;
+    *word |= HP_BIT(bit % 64);
 }
 
 static void report(const struct soak *soak, const struct hp_growth *growth)
@@ -85,6 +99,8 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
 {
     struct soak soak = {.executor = executor, .begin = begin, .end = end};
     executor->soaking = true;
+    executor->first_address = executor->novel_bytes = 0;
+    memset(executor->seen_addresses, 0, sizeof executor->seen_addresses);
     if (!executor->target.init) /* so this is a worker, which ends with the soak */
         hp_clock_take_over(hp_calls_home(&executor->target));
     executor->model.fill.bonus = 0; /* which would make the first rounds look larger */
@@ -97,7 +113,7 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
         const struct hp_vitals vitals = hp_process_vitals(getpid());
         const size_t held = executor->model.upstream.held;
         trend = hp_growth_mark(
-            &growth, (struct hp_mark){soak.rounds, {vitals.mapped + held, vitals.resident}});
+            &growth, (struct hp_mark){soak.rounds, {vitals.mapped + held, vitals.resident, executor->novel_bytes}});
         if (trend == HP_TREND_UNKNOWN &&
             vitals.resident > executor->board->settings.memory_limit / 2)
             trend = HP_TREND_HARMLESS;

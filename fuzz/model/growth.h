@@ -13,6 +13,7 @@ enum {
 enum hp_gauge {
     HP_GAUGE_MAPPED,
     HP_GAUGE_RESIDENT,
+    HP_GAUGE_NOVEL, /* blocks at addresses not seen before: no proof, but the earliest sign */
     HP_GAUGES
 };
 

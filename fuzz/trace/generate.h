@@ -32,6 +32,7 @@ struct hp_lessons {
     uint32_t run_blocks[HP_BANDS];               /* evenly spaced blocks before a jump: a slab */
     uint64_t largest_served;
     uint64_t least_failed; /* with nothing refused */
+    bool heap_is_new; /* the next input gets one of the few heaps that have nothing in stock */
 };
 
 struct hp_sizes {
@@ -63,7 +64,8 @@ void hp_draw_extreme(struct hp_generator *generator, struct hp_op *op);
 /* One block's worth of an operation of that role. */
 struct hp_op hp_draw_op(struct hp_generator *generator, enum hp_role role, uint32_t name);
 
-/* Appends a few operations that belong together. */
+/* Append a few operations that belong together: of any kind, or around a refusal. */
+void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace);
 
 /* Changes the trace, or with `afresh` and sometimes without it, replaces it. */

@@ -234,9 +234,8 @@ static void extremes(struct hp_generator *generator, struct hp_trace *trace)
     const uint32_t codes = generator->codes;
     generator->codes |= generator->repertoire->codes;
     hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, name));
-    for (uint64_t left = 1 + below(generator, 4); left > 0; left--) {
-        struct hp_op op =
-            hp_draw_op(generator, one_in(generator, 3) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
+    for (uint64_t left = 1 + below(generator, 8); left > 0; left--) {
+ struct hp_op op = hp_draw_op(generator, one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
         op.pick = HP_PICK_NEWEST;
         if (one_in(generator, 6))
             op.size = op.spread = 0;
@@ -259,7 +258,7 @@ static void push_offer(struct hp_generator *generator, struct hp_trace *trace)
 }
 
 /* A few requests for memory are refused, on a used heap or an unused one, and then tried again. */
-static void drought(struct hp_generator *generator, struct hp_trace *trace)
+void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace)
 {
     const uint32_t name = any_name(generator);
     const uint64_t roll = below(generator, 4);
@@ -274,7 +273,9 @@ static void drought(struct hp_generator *generator, struct hp_trace *trace)
     push_switch(generator, trace, 3);
     struct hp_op wanted = hp_draw_op(
         generator, roll > 0 && one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
-    if (one_in(generator, 2))
+    if (one_in(generator, 3))
+        wanted.size >>= below(generator, 12);
+    else if (one_in(generator, 2))
         wanted.size = HP_MIN(wanted.size + 1, HP_BIT(12)) << below(generator, 14);
     wanted.count = (uint32_t)hp_min(hp_draw_count(generator, &wanted), 1024);
     hp_trace_push(trace, wanted);
@@ -344,7 +345,7 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
         uint64_t weight;
     } motifs[] = {
         {scatter, 12}, {misuse, 4},    {fill_and_thin, 18}, {recycle, 8}, {churn, 20},
-        {stretch, 8},  {extremes, 12}, {drought, 10},       {famine, 2},  {housekeeping, 6},
+        {stretch, 8},  {extremes, 12}, {hp_draw_drought, 10},       {famine, 2},  {housekeeping, 6},
     };
     uint64_t roll = below(generator, 100);
     size_t chosen = 0;

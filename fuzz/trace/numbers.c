@@ -143,20 +143,19 @@ static uint64_t extreme_size(struct hp_generator *generator)
 {
     const uint64_t small = ordinary_size(generator);
     const uint64_t slack = below(generator, 2)
-                               ? below(generator, MAX_HEADER)
+                               ? below(generator, UINT64_C(8) << below(generator, 5))
                                : hp_draw_near(generator, round_edge(generator, small));
-    switch (below(generator, 8)) {
-    case 0:
-    case 1:
-    case 2:
+    switch (below(generator, 12)) {
+    default:
         return UINT64_MAX - slack;
     case 3:
         return HP_BIT(63) + (below(generator, 2) ? small : -slack);
     case 4:
     case 5:
         return HP_BIT(31 + below(generator, 3)) + (below(generator, 2) ? small : -slack);
-    default:
-        return HP_BIT(32 + below(generator, 32)) + (below(generator, 2) ? small : -slack);
+    case 6:
+ case 7:
+ return HP_BIT(32 + below(generator, 32)) + (below(generator, 2) ? small : -slack);
     }
 }
 
