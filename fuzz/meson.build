@@ -16,7 +16,18 @@ poisoned_access = static_library('poisoned-access', 'model/contents.c', 'model/m
   c_args: harness_arguments + harness_only_arguments + ['-fno-builtin'] +
           cc.get_supported_arguments('-fno-tree-loop-distribute-patterns'))
 
+text_trace_sources = files(
+  'trace/check.c',
+  'trace/expand.c',
+  'trace/names.c',
+  'trace/parse.c',
+  'trace/print.c',
+  'trace/tidy.c',
+  'trace/trace.c',
+)
+
 harness_library = static_library('heapproof-fuzz',
+  text_trace_sources,
   files(
     'base/die.c',
     'base/file.c',
@@ -54,19 +65,12 @@ harness_library = static_library('heapproof-fuzz',
     'model/walk.c',
     'repro/replay.c',
     'trace/binary.c',
-    'trace/check.c',
-    'trace/expand.c',
     'trace/flatten.c',
     'trace/load.c',
     'trace/motifs.c',
     'trace/mutate.c',
-    'trace/names.c',
     'trace/numbers.c',
-    'trace/parse.c',
-    'trace/print.c',
     'trace/shrink.c',
-    'trace/tidy.c',
-    'trace/trace.c',
   ),
   objects: poisoned_access.extract_all_objects(recursive: false),
   include_directories: [harness_includes, allocator_includes],
