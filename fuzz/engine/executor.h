@@ -64,7 +64,7 @@ struct hp_executor {
     bool walks;
     bool walk_is_current; /* no step has ended since the latest walk */
     bool in_doubt;        /* about a fetch, which only a walk before it can judge */
-    
+
     struct hp_credit routine_walks;
     struct hp_credit needful_walks; /* after a fetch or a failure */
 

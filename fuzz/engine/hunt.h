@@ -6,15 +6,15 @@
 #include "trace/trace.h"
 
 enum {
- HP_SUSPECTS = 16
+    HP_SUSPECTS = 16
 };
 
 /* Starts as zeros. */
 struct hp_hunt {
     uint64_t random;
     size_t suspect_count;
- struct hp_trace suspects[HP_SUSPECTS]; /* inputs after which an old heap was larger than ever */
-    struct hp_trace best;    /* the body that has leaked fastest */
+    struct hp_trace suspects[HP_SUSPECTS]; /* inputs after which an old heap was larger than ever */
+    struct hp_trace best;                  /* the body that has leaked fastest */
     double best_leak;
     unsigned tries; /* at bettering it, since one last did */
     struct hp_trace next;

@@ -17,7 +17,7 @@ enum {
     MAPPED_ROUNDS = 16384,     /* address space is cheap, so allocators take long to reuse it */
     NANOSECONDS_PER_CALL = 10000000,
     LEAST_ROUNDS = 16,
- CLEAN_ROUNDS = 16,
+    CLEAN_ROUNDS = 16,
     FAILING_ROUNDS = 64,
 };
 
@@ -63,7 +63,8 @@ static struct hp_growth first_round(struct soak *soak)
         (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
     return (struct hp_growth){
         .floor = board->settings.growth_floor,
-        .patience = HP_MAX((limits.patience ? limits.patience : FULL_PATIENCE) / cost, LEAST_ROUNDS),
+        .patience =
+            HP_MAX((limits.patience ? limits.patience : FULL_PATIENCE) / cost, LEAST_ROUNDS),
         .budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost,
         .least_rounds = {[HP_GAUGE_MAPPED] = MAPPED_ROUNDS,
                          [HP_GAUGE_RESIDENT] = QUARANTINED_BLOCKS / (large_blocks + 1)},
@@ -112,8 +113,9 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
             run_round(&soak);
         const struct hp_vitals vitals = hp_process_vitals(getpid());
         const size_t held = executor->model.upstream.held;
-        trend = hp_growth_mark(
-            &growth, (struct hp_mark){soak.rounds, {vitals.mapped + held, vitals.resident, executor->novel_bytes}});
+        trend = hp_growth_mark(&growth, (struct hp_mark){soak.rounds,
+                                                         {vitals.mapped + held, vitals.resident,
+                                                          executor->novel_bytes}});
         if (trend == HP_TREND_UNKNOWN &&
             vitals.resident > executor->board->settings.memory_limit / 2)
             trend = HP_TREND_HARMLESS;

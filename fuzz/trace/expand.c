@@ -61,6 +61,14 @@ static inline void emit(struct hp_expander *expander, struct hp_step step)
         flush(expander);
 }
 
+/* The last step that the sink sees says where. */
+static void overflow(struct hp_expander *expander, uint32_t index)
+{
+    expander->overflowed = true;
+    emit(expander, (struct hp_step){.code = HP_OP_END, .op = index});
+    flush(expander);
+}
+
 static inline uint32_t *member(struct hp_expander *expander, const struct group *group,
                                uint32_t index)
 {
@@ -107,7 +115,7 @@ static void make(struct hp_expander *expander, const struct hp_op *op, struct hp
     for (uint32_t i = 0; i < op->count && !expander->overflowed; i++) {
         step.block = expander->retired ? expander->spare[--expander->retired] : expander->blocks++;
         if (step.block == HP_MAX_LIVE) {
-            expander->overflowed = true;
+            overflow(expander, step.op);
             return;
         }
         join(expander, op->name, step.block);

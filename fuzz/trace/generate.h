@@ -32,7 +32,7 @@ struct hp_lessons {
     uint32_t run_blocks[HP_BANDS];               /* evenly spaced blocks before a jump: a slab */
     uint64_t largest_served;
     uint64_t least_failed; /* with nothing refused */
-    bool heap_is_new; /* the next input gets one of the few heaps that have nothing in stock */
+    bool heap_is_new;      /* the next input gets one of the few heaps that have nothing in stock */
 };
 
 struct hp_sizes {

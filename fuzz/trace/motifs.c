@@ -198,12 +198,17 @@ static void churn(struct hp_generator *generator, struct hp_trace *trace)
     push_plain(trace, HP_OP_END, 0, 0);
 }
 
+static uint64_t bytes_of(const struct hp_op *op)
+{
+    return op->size * (hp_op_kinds[op->code].arg == HP_ARG_FACTOR ? op->arg : 1);
+}
+
 /* One block grows and shrinks by steps, while neighbours come and go. */
 static void stretch(struct hp_generator *generator, struct hp_trace *trace)
 {
     const uint32_t name = any_name(generator);
     struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, name);
-    uint64_t size = op.size * (hp_op_kinds[op.code].arg == HP_ARG_FACTOR ? op.arg : 1);
+    uint64_t size = bytes_of(&op);
     const uint32_t count = op.count = one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, 8);
     hp_trace_push(trace, op);
     for (uint64_t left = 1 + below(generator, 6); left > 0; left--) {
@@ -227,6 +232,40 @@ static void stretch(struct hp_generator *generator, struct hp_trace *trace)
     }
 }
 
+/* Rows of neighbours, of which some go. The holes are then asked for with sizes just around what would
+ * fill them, by a new block or by growing the one below, whatever a header may take. */
+static void neighbours(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t rows = 1 + (uint32_t)below(generator, 12);
+    uint64_t sizes[HP_NAMES_USED];
+    push_plain(trace, HP_OP_REPEAT, rows, 0);
+    for (uint32_t name = 0; name < HP_NAMES_USED; name++) {
+        struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, name);
+        op.spread = 0;
+        sizes[name] = bytes_of(&op);
+        generator->allowed += rows * hp_op_work(&op);
+        hp_trace_push(trace, op);
+    }
+    push_plain(trace, HP_OP_END, 0, 0);
+    const uint32_t holes = 1 + (uint32_t)below(generator, 2);
+    for (uint32_t i = 0, name = 1 + (uint32_t)below(generator, holes); i < holes; i++, name ^= 3)
+        hp_trace_push(trace,
+                      (struct hp_op){.code = HP_OP_FREE, .name = name, .from = name, .count = 1});
+
+    const bool grows = has(generator, HP_OP_REALLOC) && one_in(generator, 2);
+    struct hp_op fill = hp_draw_op(generator, grows ? HP_ROLE_RESIZES : HP_ROLE_MAKES, 0);
+    const uint64_t room = (grows ? sizes[0] : 0) + sizes[1] + (holes > 1 ? sizes[2] : 0);
+    fill.arg = hp_op_kinds[fill.code].arg == HP_ARG_FACTOR ? 1 : fill.arg;
+    fill.size = room - hp_min(room, 16 * below(generator, 4));
+    fill.spread = 16U << below(generator, 4);
+    fill.pick = HP_PICK_NEWEST;
+    fill.count = rows + !grows;
+    generator->allowed += rows * hp_op_work(&fill);
+    hp_trace_push(trace, fill);
+    if (one_in(generator, 2))
+        push_thinning(generator, trace, HP_NAMES_USED - 1, rows);
+}
+
 /* Requests that should fail, each with a block at hand to carry on with. */
 static void extremes(struct hp_generator *generator, struct hp_trace *trace)
 {
@@ -235,7 +274,8 @@ static void extremes(struct hp_generator *generator, struct hp_trace *trace)
     generator->codes |= generator->repertoire->codes;
     hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, name));
     for (uint64_t left = 1 + below(generator, 8); left > 0; left--) {
- struct hp_op op = hp_draw_op(generator, one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
+        struct hp_op op =
+            hp_draw_op(generator, one_in(generator, 2) ? HP_ROLE_RESIZES : HP_ROLE_MAKES, name);
         op.pick = HP_PICK_NEWEST;
         if (one_in(generator, 6))
             op.size = op.spread = 0;
@@ -344,8 +384,9 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
         void (*append)(struct hp_generator *, struct hp_trace *);
         uint64_t weight;
     } motifs[] = {
-        {scatter, 12}, {misuse, 4},    {fill_and_thin, 18}, {recycle, 8}, {churn, 20},
-        {stretch, 8},  {extremes, 12}, {hp_draw_drought, 10},       {famine, 2},  {housekeeping, 6},
+        {scatter, 10},         {misuse, 4}, {neighbours, 10},  {fill_and_thin, 14},
+        {recycle, 8},          {churn, 16}, {stretch, 8},      {extremes, 12},
+        {hp_draw_drought, 10}, {famine, 2}, {housekeeping, 6},
     };
     uint64_t roll = below(generator, 100);
     size_t chosen = 0;

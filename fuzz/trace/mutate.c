@@ -143,8 +143,9 @@ void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
     generator.small_only = hp_one_in(&generator.random, AGEING_ODDS);
     const uint64_t work = generator.small_only ? (uint64_t)AGEING_WORK << below(&generator, 4)
                                                : draw_work(&generator.random);
-    if (afresh || generator.small_only || hp_one_in(&generator.random, lessons->heap_is_new ? 2 : 3))
- trace->length = 0;
+    if (afresh || generator.small_only ||
+        hp_one_in(&generator.random, lessons->heap_is_new ? 2 : 3))
+        trace->length = 0;
     while (!affordable(&generator.random, propose(&generator, trace, work), work))
         trace->length = 0;
 }

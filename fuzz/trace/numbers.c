@@ -93,7 +93,11 @@ static uint64_t exact_fit(struct hp_generator *generator)
 
 struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
 {
-    const uint64_t size = ordinary_size(generator);
+    /* Sizes of one order tend to be served from the same memory, where they meet. */
+    const uint64_t first = generator->palette[0].size + generator->palette[0].spread;
+    const uint64_t size = generator->palette_size && hp_one_in(&generator->random, 2)
+                              ? 1 + first / 2 + below(generator, first % HP_BIT(24) + 1)
+                              : ordinary_size(generator);
     const uint64_t roll = below(generator, 100);
     if (roll < 2)
         return (struct hp_sizes){0, (uint32_t)(roll * below(generator, 32))};
@@ -154,8 +158,8 @@ static uint64_t extreme_size(struct hp_generator *generator)
     case 5:
         return HP_BIT(31 + below(generator, 3)) + (below(generator, 2) ? small : -slack);
     case 6:
- case 7:
- return HP_BIT(32 + below(generator, 32)) + (below(generator, 2) ? small : -slack);
+    case 7:
+        return HP_BIT(32 + below(generator, 32)) + (below(generator, 2) ? small : -slack);
     }
 }
 

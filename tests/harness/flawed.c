@@ -63,7 +63,8 @@ static void destroy(void *state)
     while (heap->fetched && !(flaw("nothing_lost-destroy") && !heap->fetched->next_fetched)) {
         struct header *header = heap->fetched;
         heap->fetched = header->next_fetched;
-        heap->host.upstream.free(heap->host.upstream.context, header, bytes_of(header->grains), GRAIN);
+        heap->host.upstream.free(heap->host.upstream.context, header, bytes_of(header->grains),
+                                 GRAIN);
     }
 }
 
@@ -159,7 +160,8 @@ static void walk_lists(void *state, struct hp_walk *walk)
     const struct heap *heap = state;
     for (size_t grains = 1; grains < LISTS; grains++) {
         hp_walk_list(walk, bytes_of(grains), bytes_of(grains), HP_FIT_SAME_SIZE);
-        for (const struct header *header = heap->lists[grains]; header; header = header->next_free) {
+        for (const struct header *header = heap->lists[grains]; header;
+             header = header->next_free) {
             hp_walk_free(walk, header, bytes_of(grains));
             hp_walk_agree(walk, "a free block's size", header->grains, grains);
         }

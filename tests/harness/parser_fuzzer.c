@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static bool is_quick(const struct hp_trace *trace)
 {
     for (size_t i = 0; i < trace->length; i++)
-        if (trace->ops[i].count > 16 || (trace->ops[i].code == HP_OP_REPEAT && trace->ops[i].size > 16))
+        if (trace->ops[i].count > 16 ||
+            (trace->ops[i].code == HP_OP_REPEAT && trace->ops[i].size > 16))
             return false;
     return true;
 }

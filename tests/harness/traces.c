@@ -47,9 +47,11 @@ static void text_as_people_save_it_reads_the_same(void **state)
                                 "a = realloc a 256\nrefuse 1\nfree b\n";
     static const char *const forms[] = {
         clean,
-        "\xef\xbb\xbf# caf\xc3\xa9\r\na = alloc 32\r\n\r\nb = alloc 24 align 64\r\nc = calloc 10 8\r\n"
+        "\xef\xbb\xbf# caf\xc3\xa9\r\na = alloc 32\r\n\r\nb = alloc 24 align 64\r\nc = calloc 10 "
+        "8\r\n"
         "a = realloc a 0x100\r\nrefuse 1   # the next fails\r\nfree b",
-        "\ta\t=\tALLOC\t032 \rb=Alloc 24 ALIGN 0X40\rc =calloc 10 8\ra= REALLOC a 256\rREFUSE 1\rFree b\r",
+        "\ta\t=\tALLOC\t032 \rb=Alloc 24 ALIGN 0X40\rc =calloc 10 8\ra= REALLOC a 256\rREFUSE "
+        "1\rFree b\r",
     };
     for (size_t i = 0; i < HP_COUNT(forms); i++) {
         struct hp_trace trace = parsed(forms[i]);
@@ -126,7 +128,8 @@ static void any_bytes_decode_to_a_bounded_trace_that_survives_as_text(void **sta
             const uint64_t limit = k % HP_OP_BYTES == 0   ? HP_OP_CODES + 1
                                    : k % HP_OP_BYTES == 1 ? 3
                                                           : 256;
-            bytes[k] = k % HP_OP_BYTES > 2 && hp_below(&random, 4) ? 0 : (uint8_t)hp_below(&random, limit);
+            bytes[k] =
+                k % HP_OP_BYTES > 2 && hp_below(&random, 4) ? 0 : (uint8_t)hp_below(&random, limit);
         }
         hp_binary_decode(&trace, bytes, hp_below(&random, sizeof bytes + 1));
         assert_in_range(fingerprint_of(&trace).steps, 1, 2 * HP_INPUT_WORK + 1);
