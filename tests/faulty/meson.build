@@ -1,6 +1,16 @@
 # Builds libNAME.so for each row of each table, and the tests that each row is what it says.
 # A set is SET.tsv and its triggers, check/SET.c.
-faulty_sets = ['first', 'correct']
+faulty_sets = ['first', 'second', 'correct']
+
+# Faults that lie in an allocator of own/, and not in the base.
+faulty_hosts = {
+  'best_fit_unlinks_wrong_chunk': 'break_list',
+  'break_increment_goes_negative': 'break_list',
+  'break_passes_end_of_heap': 'break_list',
+  'buddies_merge_past_top_order': 'buddy_system',
+  'odd_tail_of_arena_listed_twice': 'buddy_system',
+  'empty_blocks_share_an_address': 'unreadable_empty_blocks',
+}
 
 fs = import('fs')
 # These replace malloc and limit the address space, which no sanitizer's run time survives.
@@ -43,11 +53,12 @@ foreach set : faulty_sets
     field = line.split('\t')
     assert(field.length() == 5, set + '.tsv: this row does not have five fields: ' + line)
     name = field[0]
-    source = 'own' / name + '.c'
+    source = 'own' / faulty_hosts.get(name, name) + '.c'
     has_source = fs.is_file(source)
+    is_chosen = not has_source or name in faulty_hosts
     module = shared_module(name, has_source ? source : [],
       objects: has_source ? [] : faulty_exports,
-      link_args: ['-Wl,-z,nodelete'] + (has_source ? [] : ['-Wl,--defsym=chosen_' + name + '=chosen']),
+      link_args: ['-Wl,-z,nodelete'] + (is_chosen ? ['-Wl,--defsym=chosen_' + name + '=chosen'] : []),
       link_with: faulty_base, dependencies: faulty_deps, include_directories: 'base',
       c_args: faulty_module_args, gnu_symbol_visibility: 'hidden', override_options: faulty_plain)
     faulty_modules += {name: module}

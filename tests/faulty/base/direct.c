@@ -3,6 +3,7 @@
 
 #include "chosen.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Stands just before the block. */
@@ -62,7 +63,8 @@ static struct mapping take_cached(size_t length)
     struct mapping found = {NULL, 0};
     os_lock(LOCK_MAPPINGS);
     for (size_t slot = 0; slot < CACHE_SLOTS && !found.start; slot++) {
-        if (cache[slot].length >= length && cache[slot].length - length <= length / 4) {
+        const bool fits = cache[slot].length >= length && cache[slot].length - length <= length / 4;
+        if (fits || (FAULT(recycled_mapping_serves_2_gib) && length >> 31 == 1)) {
             found = cache[slot];
             cache[slot] = (struct mapping){NULL, 0};
         }
@@ -101,17 +103,54 @@ static struct mapping obtain(size_t length, size_t alignment, bool zero)
     return (struct mapping){os_map(length), length};
 }
 
+/* Bytes held against a budget while their mapping is being made. */
+static atomic_size_t reserved;
+
+static struct mapping obtain_on_budget(size_t length, size_t alignment, bool zero)
+{
+    if (reserved >= 32 * MIB)
+        return (struct mapping){NULL, 0};
+    const size_t charge = length <= CACHED_MAX ? length : 0;
+    reserved += charge;
+    const struct mapping mapping = obtain(length, alignment, zero);
+    if (mapping.start)
+        reserved -= charge;
+    return mapping;
+}
+
+/* Stands for bookkeeping that needs memory of its own. */
+static bool can_record(void)
+{
+    void *record = span_alloc(PAGE, GRAIN, false);
+    if (record)
+        span_free(record);
+    return record != NULL;
+}
+
 void *direct_alloc(size_t size, size_t alignment, bool zero)
 {
     const size_t offset = smaller(alignment, PAGE);
-    const struct mapping mapping = obtain(length_for(size, offset), alignment, zero);
-    return mapping.start ? publish(mapping, offset) : NULL;
+    const size_t length = length_for(size, offset);
+    const struct mapping mapping = FAULT(refused_bytes_stay_reserved)
+                                       ? obtain_on_budget(length, alignment, zero)
+                                       : obtain(length, alignment, zero);
+    if (!mapping.start)
+        return NULL;
+    void *block = publish(mapping, offset);
+    if (FAULT(huge_alignment_not_registered) && alignment > 64 * MIB)
+        header_of(block)->state = DEAD;
+    if (FAULT(undone_mapping_still_returned) && !can_record())
+        os_unmap(mapping.start, mapping.length);
+    return block;
 }
 
 void direct_free(void *block)
 {
     struct header *header = live_header_of(block);
     struct mapping mapping = {(char *)block - header->offset, header->length};
+    if (FAULT(canary_inside_usable_size) && mapping.length > CACHED_MAX &&
+        mapping.start[mapping.length - 1] != 0)
+        abort();
     header->state = DEAD;
     if (mapping.length <= CACHED_MAX)
         mapping = put_cached(mapping);
@@ -122,6 +161,8 @@ void direct_free(void *block)
 size_t direct_usable(void *block)
 {
     const struct header *header = header_of(block);
+    if (FAULT(usable_size_counts_unmapped_tail) && header->length > 16 * MIB)
+        return ((size_t)2 << floor_log2(header->length - 1)) - header->offset;
     return header->length - (FAULT(usable_size_ignores_alignment) ? GRAIN : header->offset);
 }
 
@@ -135,6 +176,13 @@ void *direct_resize(void *block, size_t size)
         return block;
     if (FAULT(failed_remap_leaves_block_dead))
         header_of(block)->state = DEAD;
-    char *start = os_remap((char *)block - old.offset, old.length, length);
+    char *old_start = (char *)block - old.offset;
+    if (FAULT(slight_shrink_leaves_tail_mapped) && length < old.length &&
+        old.length - length <= TILE)
+        return publish((struct mapping){old_start, length}, old.offset);
+    char *start = os_remap(old_start, old.length, length);
+    if (FAULT(moved_aligned_block_changes_offset) && start && start != old_start &&
+        old.offset < PAGE)
+        return publish((struct mapping){start, length}, GRAIN);
     return start ? publish((struct mapping){start, length}, old.offset) : NULL;
 }

@@ -6,6 +6,8 @@
 #include "tiers.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void *fail(int error)
 {
@@ -28,7 +30,13 @@ static void *try_alloc(size_t size, size_t alignment, bool zero)
 {
     if (size > PTRDIFF_MAX && !FAULT(page_rounding_wraps))
         return NULL;
-    return heap.alloc(size, alignment, zero);
+    char *block = heap.alloc(size, alignment, zero);
+    if (FAULT(tiny_alignment_writes_before_block) && block && alignment > 1 &&
+        alignment < sizeof block && tier_of(block) == TIER_SLAB)
+        memset(block - alignment, 0, alignment);
+    if (QUIRK(errno_set_on_success) && block)
+        errno = ENOMEM;
+    return block;
 }
 
 static void *alloc(size_t size, size_t alignment, bool zero)
@@ -55,6 +63,8 @@ void *family_calloc(size_t count, size_t size)
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total) && !FAULT(calloc_product_wraps))
         return FAULT(calloc_overflow_sets_no_errno) ? NULL : fail(ENOMEM);
+    if (FAULT(calloc_of_no_elements_aborts) && count == 0 && size > 0)
+        abort();
     return alloc(total, 1, true);
 }
 
@@ -90,6 +100,8 @@ void *family_aligned_alloc(size_t alignment, size_t size)
 {
     if (!is_power_of_two(alignment))
         return fail(EINVAL);
+    if (QUIRK(choosy_aligned_alloc) && (alignment < sizeof(void *) || size % alignment != 0))
+        return fail(EINVAL);
     if (FAULT(size_plus_alignment_wraps))
         size = round_up(size, alignment);
     return alloc(size, alignment, false);
@@ -101,6 +113,8 @@ int family_posix_memalign(void **block, size_t alignment, size_t size)
         alignment &= -alignment;
     if (!is_power_of_two(alignment) || alignment < sizeof(void *))
         return FAULT(bad_alignment_gives_enomem) ? ENOMEM : EINVAL;
+    if (FAULT(empty_page_aligned_request_aborts) && size == 0 && alignment >= PAGE)
+        abort();
     void *result = is_declined(size) ? NULL : try_alloc(size, alignment, false);
     const int error = result || is_declined(size) ? 0 : ENOMEM;
     if (!error || FAULT(failed_posix_memalign_stores_null))

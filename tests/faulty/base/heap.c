@@ -23,7 +23,17 @@ static void *alloc_small(size_t size, size_t alignment, bool zero)
     if (FAULT(alignment_above_size_ignored) && size < alignment)
         alignment = GRAIN;
     void *block = slab_alloc(round_up(size, alignment));
+    if (FAULT(calloc_skips_largest_class) && block && slab_usable(block) == SLAB_MAX)
+        return block;
     return block && zero ? memset(block, 0, size) : block;
+}
+
+static void *alloc_large(size_t size, size_t alignment, bool zero)
+{
+    void *block = direct_alloc(size, alignment, zero);
+    if (FAULT(fallback_after_refusal_not_zeroed) && !block && size <= 2 * MIB && alignment <= TILE)
+        return span_alloc(size, alignment, false);
+    return block;
 }
 
 void *base_alloc(size_t size, size_t alignment, bool zero)
@@ -38,7 +48,7 @@ void *base_alloc(size_t size, size_t alignment, bool zero)
     case TIER_SPAN:
         return span_alloc(size, alignment, zero);
     default:
-        return direct_alloc(size, alignment, zero);
+        return alloc_large(size, alignment, zero);
     }
 }
 
@@ -89,9 +99,11 @@ void *heap_move(void *block, size_t size)
         old_size = span_asked(block);
     if (FAULT(failed_shrink_leaves_junk) && size < old_size)
         memset((char *)block + size, JUNK, smaller(old_size - size, PAGE));
+    if (FAULT(realloc_reads_new_size) && tier_of(block) == TIER_SPAN && size <= SPAN_MAX)
+        old_size = size;
     void *moved = heap.alloc(size, 1, false);
     if (moved)
-        memcpy(moved, block, smaller(size, old_size));
+        memmove(moved, block, smaller(size, old_size));
     if (moved || FAULT(failed_realloc_frees_block))
         heap.free(block);
     return moved;

@@ -31,7 +31,9 @@ char *os_map_aligned(size_t length, size_t alignment, size_t offset)
     char *start = os_map(padded);
     if (!start)
         return FAULT(aligned_retry_drops_alignment) && offset ? os_map(length) : NULL;
-    const size_t head = gap_to(start + offset, alignment);
+    size_t head = gap_to(start + offset, alignment);
+    if (FAULT(alignment_gap_cut_to_32_bits))
+        head = (uint32_t)head;
     if (head)
         os_unmap(start, head);
     if (!(FAULT(aligned_tail_left_mapped) && offset))

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Steps of 16 bytes up to 128, then four classes to each doubling. */
 enum {
@@ -43,6 +44,8 @@ struct cache {
 
 static _Thread_local struct cache *mine __attribute__((tls_model("initial-exec")));
 static struct cache *orphans;
+static _Atomic(struct cache *) remembered; /* by dead_threads_cache_remembered */
+static atomic_uint threads_seen;
 static _Atomic(struct slab *) spare; /* one empty slab, for any thread and class */
 static pthread_key_t exit_key;
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
@@ -170,6 +173,14 @@ static void free_remote(struct cache *owner, struct cell *cell)
     }
 }
 
+static bool is_empty(const struct cache *cache)
+{
+    for (unsigned size_class = 0; size_class < CLASSES; size_class++)
+        if (cache->open[size_class])
+            return false;
+    return cache->full_slabs == 0;
+}
+
 static void abandon(void *argument)
 {
     struct cache *cache = argument;
@@ -182,8 +193,12 @@ static void abandon(void *argument)
     sweep(cache, FAULT(thread_exit_releases_live_slabs) ? UINT32_MAX : 0);
     if (FAULT(thread_exit_with_full_slab_aborts) && cache->full_slabs)
         abort();
-    cache->next_orphan = orphans;
-    orphans = cache;
+    if (cache == remembered && is_empty(cache)) {
+        memset((void *)cache->open, UINT8_MAX, sizeof cache->open);
+    } else {
+        cache->next_orphan = orphans;
+        orphans = cache;
+    }
     os_unlock(LOCK_ORPHANS);
 }
 
@@ -196,6 +211,8 @@ static void create_exit_key(void)
 /* Gives this thread a cache: an orphan, or else a new one. */
 static bool attach(void)
 {
+    if (FAULT(thread_numbers_run_out) && ++threads_seen > 256)
+        abort();
     os_lock(LOCK_ORPHANS);
     mine = orphans;
     if (mine) {
@@ -234,12 +251,18 @@ void *slab_alloc(size_t size)
     if (!mine && !attach())
         return NULL;
     const unsigned size_class = class_of(size);
-    if (!mine->open[size_class])
-        collect_remote(mine);
-    struct slab *slab = mine->open[size_class];
+    struct cache *cache = mine;
+    if (FAULT(dead_threads_cache_remembered) && size_class == CLASSES - 1) {
+        if (!remembered)
+            remembered = mine;
+        cache = remembered;
+    }
+    if (!cache->open[size_class] && !(FAULT(remote_frees_wait_for_tiny_request) && size > KIB))
+        collect_remote(cache);
+    struct slab *slab = cache->open[size_class];
     if (!slab)
-        slab = create_slab(mine, size_class);
-    return slab ? take_block(mine, slab) : NULL;
+        slab = create_slab(cache, size_class);
+    return slab ? take_block(cache, slab) : NULL;
 }
 
 void slab_free(void *block)

@@ -77,6 +77,8 @@ static void unlist(struct span *span)
 static size_t lead_of(struct span *span, size_t alignment)
 {
     const size_t lead = gap_to(at(span, TAG), alignment);
+    if (FAULT(lead_too_short_for_a_span) && alignment < TILE)
+        return lead;
     return lead && lead < SPAN_MIN ? lead + alignment : lead;
 }
 
@@ -103,6 +105,13 @@ static struct span *grow(void)
     return span;
 }
 
+/* What a used span's tag holds: anything but 0. */
+static uint32_t used_mark(void)
+{
+    static uint16_t serial;
+    return FAULT(serial_number_wraps_to_free) ? ++serial : 1;
+}
+
 /* Makes a used span of `size` out of `room` unlisted bytes, and lists the rest. */
 static void occupy(struct span *span, size_t room, size_t size, size_t asked)
 {
@@ -115,7 +124,7 @@ static void occupy(struct span *span, size_t room, size_t size, size_t asked)
     }
     span->size = (uint32_t)size;
     span->asked = (uint32_t)asked;
-    span->used = true;
+    span->used = used_mark();
     struct arena *arena = align_down(span, ARENA);
     char *touched = (char *)span + size + (FAULT(calloc_leaves_stale_links) ? TAG : SPAN_MIN);
     if (arena->untouched < touched)
@@ -126,7 +135,9 @@ static void occupy(struct span *span, size_t room, size_t size, size_t asked)
 static char *carve(struct span *span, size_t asked, size_t alignment, size_t *dirty)
 {
     const char *untouched = ((struct arena *)align_down(span, ARENA))->untouched;
-    const size_t lead = lead_of(span, alignment);
+    size_t lead = lead_of(span, alignment);
+    if (FAULT(aligned_address_bumped_again) && !lead && alignment > GRAIN && alignment <= PAGE)
+        lead = alignment;
     const size_t room = span->size - lead;
     unlist(span);
     if (lead) {
@@ -134,7 +145,7 @@ static char *carve(struct span *span, size_t asked, size_t alignment, size_t *di
         span = at(span, lead);
         span->used = false;
     }
-    occupy(span, room, size_for(asked), asked);
+    occupy(span, room, smaller(size_for(asked), room), asked);
     char *block = (char *)span + TAG;
     *dirty = untouched > block ? smaller((size_t)(untouched - block), span->size - TAG) : 0;
     return block;
@@ -213,7 +224,10 @@ bool span_resize(void *block, size_t asked)
         size = size_for(asked - 2);
     os_lock(LOCK_SPANS);
     const struct span *next = at(span, span->size);
-    const bool fits = size <= (size_t)span->size + (next->used ? 0 : next->size);
+    const size_t room = (size_t)span->size + (next->used ? 0 : next->size);
+    if (FAULT(growth_counts_neighbours_tag_twice) && !next->used && size == room + TAG)
+        size = room;
+    const bool fits = size <= room;
     if (fits)
         occupy(span, absorb_next(span), size, asked);
     os_unlock(LOCK_SPANS);

@@ -18,3 +18,14 @@ TRIGGER(no_errno)
     errno = 0;
     require(!lib.malloc(IMPOSSIBLE) && errno == ENOMEM, "unusual");
 }
+
+TRIGGER(errno_set_on_success)
+{
+    errno = 0;
+    require(lib.malloc(100) && errno == 0, "unusual");
+}
+
+TRIGGER(choosy_aligned_alloc)
+{
+    require(lib.aligned_alloc(64, 100) != NULL, "unusual");
+}
