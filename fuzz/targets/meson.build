@@ -1,9 +1,4 @@
-fuzz_targets = ['pool', 'buffer']
-foreach name : ['heap', 'debug', 'stack']
-  if fs.exists(name + '.c')
-    fuzz_targets += name
-  endif
-endforeach
+fuzz_targets = ['pool', 'heap', 'debug', 'stack', 'buffer']
 
 target_arguments = ['-DHP_HARNESS_OWNS_POISON']
 instrumented_allocators = static_library('instrumented-allocators', allocator_sources,
