@@ -208,7 +208,6 @@ static bool has_part(const struct hp_plan *plan, const char *name)
     } parts[] = {
         {"AGAIN", plan->origin->property != HP_PROPERTIES},
         {"BULK", plan->bulk},
-        {"CRASH", failures || contents || checks(plan, HP_NO_CRASH) || checks(plan, HP_IN_BOUNDS)},
         {"DRAW", plan->bulk || plan->draws},
         {"FACTOR", plan->factors},
         {"LOOKUP", subject->prefix || subject->renames || uses[HP_VERB_FREE_SIZED]},

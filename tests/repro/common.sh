@@ -20,5 +20,6 @@ compile() {
 # breaks PROPERTY COMMAND...
 breaks() {
     if ("${@:2}" 2>"$scratch/said") 2>/dev/null; then fail "the program passed, and should break $1"; fi
-    grep -q "^$1 broken" "$scratch/said" || fail "not $1: $(cat "$scratch/said")"
+    grep -qE "^($1) broken" "$scratch/said" || fail "not $1: $(cat "$scratch/said")"
+    cat "$scratch/said"
 }

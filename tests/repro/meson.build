@@ -43,7 +43,8 @@ foreach set, rows : faulty_rows
     endif
     settings = {'args': [heapproof, arguments], 'depends': repro_needs, 'suite': 'repro',
                 'timeout': 300}
-    benchmark(name, script, kwargs: settings)
+    benchmark(name, script, kwargs: settings,
+              env: {'OR_CRASH': 'no_crash' in row['properties'] ? 'yes' : ''})
     if row['name'] in repro_sample
       test(name, script, kwargs: settings)
     endif

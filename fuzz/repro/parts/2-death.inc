@@ -1,4 +1,3 @@
-#if CRASH
 
 static const char *volatile blame = "no_crash"; /* what a crash now would break */
 
@@ -24,7 +23,6 @@ static void catch_crashes(void)
         sigaction(signals[i], &action, NULL);
     atexit(on_early_exit);
 }
-#endif
 #if VITALS
 
 struct vitals {

@@ -106,9 +106,7 @@ static void restore(struct block *block, const struct block *old)
 static void accept_block(struct block *block, const struct block *old, void *start, size_t size)
 {
     admit(block, start, size);
-#if CRASH
     blame = "in_bounds";
-#endif
 #if RESIZE && contents_kept
     struct block moved = *old;
     moved.start = start;
@@ -124,9 +122,7 @@ static void accept_block(struct block *block, const struct block *old, void *sta
         verify("zeroed", &zeros, size);
 #endif
     fill(block, block->usable);
-#if CRASH
     blame = "no_crash";
-#endif
 #if RECORD
     record.asked += size + now->alignment;
     record.largest = size > record.largest ? size : record.largest;

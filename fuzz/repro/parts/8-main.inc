@@ -68,9 +68,7 @@ int main(void)
 #if WATCH && !AGAIN
     watch();
 #endif
-#if CRASH
     catch_crashes();
-#endif
 #if THREADS
     stay_on_this_core();
 #endif

@@ -14,7 +14,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #endif
-#if CRASH || WATCH
+#if TABLE
 #include <signal.h>
 #endif
 #include <stdint.h>
