@@ -8,6 +8,7 @@ enum {
 
 void *slot_malloc(size_t size);
 void slot_free(void *block);
+size_t slot_malloc_usable_size(void *block);
 
 static _Alignas(16) char slots[SLOTS][SLOT_SIZE];
 static char used[SLOTS];
@@ -30,4 +31,9 @@ void slot_free(void *block)
     const size_t index = (size_t)((char *)block - slots[0]) / SLOT_SIZE;
     used[index] = 0;
     slots[index / 2 * 2][0] = 0; /* the stray write */
+}
+
+size_t slot_malloc_usable_size(void *block)
+{
+    return block ? SLOT_SIZE : 0;
 }
