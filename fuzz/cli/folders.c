@@ -32,15 +32,16 @@ void hp_folders_make(struct hp_folders *folders, const char *out, const char *ta
 void hp_folders_publish(struct hp_folders *folders)
 {
     DIR *incoming = opendir(folders->incoming);
-    if (!incoming)
+    const int folder = incoming ? dirfd(incoming) : -1;
+    if (folder < 0)
         hp_die("cannot read %s: %s", folders->incoming, strerror(errno));
     for (const struct dirent *entry = readdir(incoming); entry; entry = readdir(incoming)) {
         struct stat file;
-        if (entry->d_name[0] == '.' || fstatat(dirfd(incoming), entry->d_name, &file, 0) != 0 ||
+        if (entry->d_name[0] == '.' || fstatat(folder, entry->d_name, &file, 0) != 0 ||
             file.st_size == 0)
             continue;
         char *path = hp_format("%s/%s", folders->corpus, entry->d_name);
-        if (renameat(dirfd(incoming), entry->d_name, AT_FDCWD, path) == 0)
+        if (renameat(folder, entry->d_name, AT_FDCWD, path) == 0)
             folders->kept++;
         else if (errno != ENOENT) /* another run was first */
             hp_die("cannot write %s: %s", path, strerror(errno));

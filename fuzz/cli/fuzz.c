@@ -23,6 +23,9 @@ enum {
     OUT,
     KEEP_GOING,
     NO_FEEDBACK,
+};
+
+enum {
     DEFAULT_SECONDS = 60,
     MAX_JOBS = 256,
     INPUT_BYTES = HP_INPUT_OPS * HP_OP_BYTES,

@@ -73,7 +73,8 @@ void hp_launch_start(struct hp_launch *launch, const struct hp_subject *subject,
     setpgid(0, 0); /* Ctrl-C reaches the command alone, which then stops this in good order */
     personality(ADDR_NO_RANDOMIZE); /* where that is allowed, a replay sees the same addresses */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (!freopen("/dev/null", "r", stdin))
+        hp_die("cannot read /dev/null: %s", strerror(errno));
     dup2(launch->log, STDOUT_FILENO);
     dup2(launch->log, STDERR_FILENO);
     fcntl(launch->board_descriptor, F_SETFD, 0);
@@ -119,10 +120,11 @@ void hp_launch_die(const struct hp_launch *launch, const struct hp_subject *subj
     const char *log = hp_launch_log(launch);
     const char *end = WIFSIGNALED(status) ? hp_format("died of signal %d", WTERMSIG(status))
                                           : hp_format("exited with status %d", WEXITSTATUS(status));
-    const char *meaning =
-        board->description.name[0] ? "while no allocator call was running"
-        : subject->library         ? "while the library was being loaded"
-                           : "without answering: is it a heapproof target? (--lib takes a library)";
+    const char *meaning = "without answering: is it a heapproof target? (--lib takes a library)";
+    if (board->description.name[0])
+        meaning = "while no allocator call was running";
+    else if (subject->library)
+        meaning = "while the library was being loaded";
     hp_die("%s: the process %s %s%s%s", subject->word, end, meaning, *log ? "\n" : "",
            log + HP_MAX(strlen(log), 2000) - 2000);
 }

@@ -24,7 +24,10 @@ enum {
     MEMORY,
     FLOOR,
     JSON,
-    MAX_MIB = 1 << 24,
+};
+
+enum {
+    MAX_MIB = 1 << 24
 };
 
 static const struct argp_option options[] = {

@@ -53,10 +53,11 @@ static time_t fast_time(time_t *now)
 
 static uintptr_t stand_in(const char *name)
 {
-    return strcmp(name, "clock_gettime") == 0  ? (uintptr_t)fast_clock_gettime
-           : strcmp(name, "gettimeofday") == 0 ? (uintptr_t)fast_gettimeofday
-           : strcmp(name, "time") == 0         ? (uintptr_t)fast_time
-                                               : 0;
+    if (strcmp(name, "clock_gettime") == 0)
+        return (uintptr_t)fast_clock_gettime;
+    if (strcmp(name, "gettimeofday") == 0)
+        return (uintptr_t)fast_gettimeofday;
+    return strcmp(name, "time") == 0 ? (uintptr_t)fast_time : 0;
 }
 
 static uintptr_t dynamic_value(const struct link_map *object, Elf64_Sxword tag)
@@ -73,7 +74,8 @@ static void redirect(const struct link_map *object, Elf64_Sxword table_tag, Elf6
     const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_value(object, DT_SYMTAB);
     const char *names = (const char *)dynamic_value(object, DT_STRTAB);
     const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-    const size_t count = table && symbols ? dynamic_value(object, size_tag) / sizeof *table : 0;
+    const size_t count =
+        table && symbols && names ? dynamic_value(object, size_tag) / sizeof *table : 0;
     for (size_t i = 0; i < count; i++) {
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         const uintptr_t function =

@@ -77,9 +77,8 @@ static inline void hp_feedback_made(struct hp_feedback *feedback, const struct h
     feedback->last_made = start;
     if (block->usable != block->size)
         hp_feedback_learn(feedback, block->usable);
-    const unsigned placement = start == feedback->last_freed ? HP_PLACED_AS_FREED
-                               : in_run                      ? HP_PLACED_IN_A_RUN
-                                                             : HP_PLACED_ELSEWHERE;
+    const unsigned unfreed = in_run ? HP_PLACED_IN_A_RUN : HP_PLACED_ELSEWHERE;
+    const unsigned placement = start == feedback->last_freed ? HP_PLACED_AS_FREED : unfreed;
     const unsigned scale = hp_scale_of(block->size);
     feedback->features->placed[placement][scale][hp_scale_of(live_count)] = 1;
     feedback->features->aligned[hp_scale_of(block->alignment)][scale] = 1;

@@ -20,16 +20,21 @@ static bool refuse_system(void *context)
     return hp_refusal_strikes(&executor->model.refusal);
 }
 
+static enum hp_giant_kind giant_kind(const struct hp_request *request, const struct hp_block *old)
+{
+    if (!old)
+        return request->entry == HP_OP_CALLOC ? HP_GIANT_CALLOC : HP_GIANT_ALLOC;
+    if (old->size < HP_GIANT)
+        return HP_GIANT_RESIZE;
+    return request->size < HP_GIANT ? HP_GIANT_FREE : HP_GIANT_COPY;
+}
+
 /* Returns false if the call is not to be made. */
 static __attribute__((cold)) bool announce_giant(struct hp_giants *giants,
                                                  const struct hp_request *request,
                                                  const struct hp_block *old, uint64_t reach)
 {
-    const enum hp_giant_kind kind = request->entry == HP_OP_CALLOC ? HP_GIANT_CALLOC
-                                    : !old                         ? HP_GIANT_ALLOC
-                                    : old->size < HP_GIANT         ? HP_GIANT_RESIZE
-                                    : request->size < HP_GIANT     ? HP_GIANT_FREE
-                                                                   : HP_GIANT_COPY;
+    const enum hp_giant_kind kind = giant_kind(request, old);
     if (reach >= UNMAPPABLE && kind != HP_GIANT_COPY)
         return true;
     const uint64_t limits[] = {giants->skipped_from[kind], giants->skipped_from[HP_GIANT_FREE]};
@@ -68,9 +73,8 @@ static inline void note_success(struct hp_executor *executor, const struct hp_re
     struct hp_feedback *feedback = &executor->feedback;
     const bool fetched = executor->model.upstream.fetches != executor->call.fetches_before;
     const bool refused = executor->model.refusal.refused != executor->call.refused_before;
-    const enum hp_answer answer = refused   ? HP_ANSWER_SERVED_THOUGH_REFUSED
-                                  : fetched ? HP_ANSWER_FETCHED
-                                            : HP_ANSWER_SERVED;
+    const enum hp_answer unrefused = fetched ? HP_ANSWER_FETCHED : HP_ANSWER_SERVED;
+    const enum hp_answer answer = refused ? HP_ANSWER_SERVED_THOUGH_REFUSED : unrefused;
     block->thread = executor->thread;
     if (executor->soaking)
         hp_executor_note_address(executor, block);

@@ -58,7 +58,7 @@ static struct hp_growth first_round(struct soak *soak)
     const uint64_t effort = board->effort;
     const uint64_t bytes = board->verdict.tally.block_bytes;
     run_round(soak);
-    const uint64_t cost = soak->cost = board->effort - effort;
+    const uint64_t cost = soak->cost = HP_MAX(board->effort - effort, 1);
     const uint64_t large_blocks =
         (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
     return (struct hp_growth){

@@ -50,10 +50,14 @@ void hp_watch_look(struct hp_watch *watch, struct hp_board *board, unsigned inte
 
 static void note_death(struct hp_verdict *verdict, int status)
 {
-    const char *doing = verdict->blame == HP_NO_CRASH       ? "in the allocator"
-                        : verdict->blame == HP_LISTS_INTACT ? "in the walker"
-                        : verdict->blame == HP_IN_BOUNDS    ? "on first touching the new block"
-                                                            : "on reading a live block";
+    static const char *const places[HP_PROPERTIES] = {
+        [HP_NO_CRASH] = "in the allocator",
+        [HP_LISTS_INTACT] = "in the walker",
+        [HP_IN_BOUNDS] = "on first touching the new block",
+        [HP_CONTENTS_KEPT] = "on reading a live block",
+        [HP_CLEAN_FAILURE] = "on reading the block that a failed resize left",
+    };
+    const char *doing = places[verdict->blame];
     if (WIFSIGNALED(status))
         hp_verdict_note(verdict, verdict->blame, "the process died of signal %d (%s) %s",
                         WTERMSIG(status), strsignal(WTERMSIG(status)), doing);

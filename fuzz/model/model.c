@@ -112,9 +112,12 @@ static __attribute__((cold)) void note_change(struct hp_model *model, enum hp_pr
                                               struct hp_pattern pattern, size_t offset)
 {
     exhibit(model, "the block", block);
-    const char *when = property == HP_CLEAN_FAILURE ? " after its resize failed"
-                       : property == HP_ZEROED      ? " straight from calloc"
-                                                    : "";
+    static const char *const moments[HP_PROPERTIES] = {
+        [HP_CONTENTS_KEPT] = "",
+        [HP_CLEAN_FAILURE] = " after its resize failed",
+        [HP_ZEROED] = " straight from calloc",
+    };
+    const char *when = moments[property];
     hp_verdict_note(model->verdict, property, "byte %zu of the block is 0x%02x, not 0x%02x%s",
                     offset, block->start[offset], hp_contents_byte(pattern, offset), when);
     hp_verdict_settle(model->verdict);

@@ -31,6 +31,7 @@ struct hp_ownership {
     struct node *buckets[1 << BUCKET_BITS];
 };
 
+/* NOLINTBEGIN(misc-no-recursion): each step goes up a level, and there are five */
 static bool claim(struct hp_ownership *ownership, unsigned level, uint64_t low, uint64_t high);
 static void release(struct hp_ownership *ownership, unsigned level, uint64_t low, uint64_t high);
 
@@ -182,6 +183,8 @@ static bool touches(struct hp_ownership *ownership, unsigned level, uint64_t low
            (high % UNITS != 0 && touches_part(ownership, level, cut.last * UNITS, high)) ||
            (cut.first != cut.last && touches(ownership, level + 1, cut.first, cut.last));
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static inline bool inside_one_node(uint64_t start, uint64_t size)
 {

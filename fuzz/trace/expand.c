@@ -185,9 +185,9 @@ static void visit(struct hp_expander *expander, const struct hp_op *op, struct h
     const bool whole = op->pick == HP_PICK_ALL || op->pick == HP_PICK_EVERY;
     const uint32_t count = whole ? group->count : HP_MIN(op->count, group->count);
     for (uint32_t i = 0; i < count; i += stride) {
-        const uint32_t index = op->pick == HP_PICK_RANDOM   ? random_index(draw + i, group->count)
-                               : op->pick == HP_PICK_NEWEST ? group->count - 1 - i
-                                                            : i;
+        uint32_t index = op->pick == HP_PICK_NEWEST ? group->count - 1 - i : i;
+        if (op->pick == HP_PICK_RANDOM)
+            index = random_index(draw + i, group->count);
         step.block = *member(expander, group, index);
         emit_sized(expander, op, step, draw + i);
     }

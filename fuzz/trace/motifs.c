@@ -27,15 +27,12 @@ static uint32_t any_name(struct hp_generator *generator)
 
 static uint8_t draw_code(struct hp_generator *generator, enum hp_role role)
 {
-    uint8_t code = role == HP_ROLE_MAKES     ? HP_OP_ALLOC
-                   : role == HP_ROLE_RESIZES ? HP_OP_REALLOC
-                   : role == HP_ROLE_ENDS    ? HP_OP_FREE
-                                             : HP_OP_OFFER;
+    uint8_t code = hp_plain_code(role);
     uint64_t seen = 0;
-    for (uint8_t other = 0; other < HP_OP_CODES; other++)
+    for (unsigned other = 0; other < HP_OP_CODES; other++)
         if ((generator->codes & HP_BIT(other)) && hp_op_kinds[other].role == role &&
             other != HP_OP_MISUSE && one_in(generator, ++seen))
-            code = other;
+            code = (uint8_t)other;
     return code;
 }
 
@@ -98,9 +95,9 @@ static void push_thinning(struct hp_generator *generator, struct hp_trace *trace
 {
     struct hp_op op = hp_draw_op(generator, HP_ROLE_ENDS, name);
     const uint64_t roll = below(generator, 8);
-    op.count = roll < 2   ? count
-               : roll < 4 ? count - (uint32_t)below(generator, HP_MIN(count, 4))
-                          : 1 + (uint32_t)below(generator, count);
+    op.count = count;
+    if (roll >= 2)
+        op.count -= (uint32_t)below(generator, roll < 4 ? HP_MIN(count, 4) : count);
     if (roll >= 6) {
         op.pick = HP_PICK_EVERY;
         op.count = 2 + (uint32_t)below(generator, roll == 6 ? 1 : 8);
@@ -121,9 +118,8 @@ static void push_single(struct hp_generator *generator, struct hp_trace *trace, 
 {
     const uint64_t roll = below(generator, 16);
     const bool resizes = generator->codes & (HP_BIT(HP_OP_REALLOC) | HP_BIT(HP_OP_REALLOCARRAY));
-    const enum hp_role role = roll < 7               ? HP_ROLE_MAKES
-                              : roll < 11 && resizes ? HP_ROLE_RESIZES
-                                                     : HP_ROLE_ENDS;
+    const enum hp_role other = roll < 11 && resizes ? HP_ROLE_RESIZES : HP_ROLE_ENDS;
+    const enum hp_role role = roll < 7 ? HP_ROLE_MAKES : other;
     push_switch(generator, trace, 4);
     hp_trace_push(trace, hp_draw_op(generator, role, name));
 }

@@ -23,11 +23,13 @@ static uint64_t magnitude(struct hp_generator *generator, unsigned least_log, un
 static uint64_t ordinary_size(struct hp_generator *generator)
 {
     const uint64_t roll = below(generator, generator->small_only ? 55 : 100);
-    return roll < 50   ? 1 + below(generator, 128)
-           : roll < 70 ? magnitude(generator, 6, 10)
-           : roll < 84 ? magnitude(generator, 10, 14)
-           : roll < 97 ? magnitude(generator, 14, 21)
-                       : magnitude(generator, 21, 25);
+    if (roll < 50)
+        return 1 + below(generator, 128);
+    if (roll < 70)
+        return magnitude(generator, 6, 10);
+    if (roll < 84)
+        return magnitude(generator, 10, 14);
+    return roll < 97 ? magnitude(generator, 14, 21) : magnitude(generator, 21, 25);
 }
 
 uint64_t hp_draw_near(struct hp_generator *generator, uint64_t size)
@@ -119,11 +121,15 @@ struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
 uint64_t hp_draw_alignment(struct hp_generator *generator, uint64_t size)
 {
     const uint64_t roll = below(generator, generator->small_only ? 45 : 100);
-    const uint64_t log = roll < 45   ? 3 + below(generator, 5)
-                         : roll < 70 ? 7 + below(generator, 6)
-                         : roll < 85 ? hp_log2(size | 4) - 2 + below(generator, 4)
-                         : roll < 88 ? below(generator, 3)
-                                     : 13 + below(generator, 13);
+    uint64_t log = 0;
+    if (roll < 45)
+        log = 3 + below(generator, 5);
+    else if (roll < 70)
+        log = 7 + below(generator, 6);
+    else if (roll < 85)
+        log = hp_log2(size | 4) - 2 + below(generator, 4);
+    else
+        log = roll < 88 ? below(generator, 3) : 13 + below(generator, 13);
     return HP_MIN(HP_BIT(HP_MIN(log, 63)), HP_MAX(generator->repertoire->max_alignment, 1));
 }
 
@@ -168,7 +174,8 @@ static void extreme_product(struct hp_generator *generator, struct hp_op *op)
     const uint64_t factor =
         below(generator, 2) ? HP_BIT(1 + below(generator, 32)) : 1 + magnitude(generator, 0, 32);
     const uint64_t roll = below(generator, 8);
-    const uint64_t limit = roll < 5 ? UINT64_MAX : roll < 7 ? UINT32_MAX : extreme_size(generator);
+    const uint64_t widest = roll < 5 ? UINT64_MAX : UINT32_MAX;
+    const uint64_t limit = roll < 7 ? widest : extreme_size(generator);
     /* Just past the limit, so that the product wraps to something that can be served. */
     const uint64_t other = limit / factor + below(generator, 4);
     const bool swapped = below(generator, 2);

@@ -180,9 +180,9 @@ static bool accept_count_word(struct parser *parser, struct hp_op *op)
 {
     if (hp_op_role(op) == HP_ROLE_MAKES)
         return accept(parser, "times");
-    for (uint8_t pick = HP_PICK_ALL + 1; pick < HP_PICKS; pick++) {
+    for (unsigned pick = HP_PICK_ALL + 1; pick < HP_PICKS; pick++) {
         if (accept(parser, hp_pick_names[pick])) {
-            op->pick = pick;
+            op->pick = (uint8_t)pick;
             return true;
         }
     }

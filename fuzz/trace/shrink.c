@@ -122,9 +122,7 @@ static void try_plainer(struct shrinker *shrinker, size_t index)
         if (__builtin_mul_overflow(op.size, op.arg, &plain.size))
             plain.size = UINT64_MAX;
     }
-    plain.code = role == HP_ROLE_MAKES     ? HP_OP_ALLOC
-                 : role == HP_ROLE_RESIZES ? HP_OP_REALLOC
-                                           : HP_OP_FREE;
+    plain.code = hp_plain_code(role);
     plain.arg = 0;
     if (op.code != HP_OP_MISUSE && role != HP_ROLE_NONE && role != HP_ROLE_MARKS &&
         (plain.code != op.code || op.arg) && try_splice(shrinker, index, 1, &plain))

@@ -110,6 +110,13 @@ static inline enum hp_role hp_op_role(const struct hp_op *op)
     return hp_op_kinds[op->code].role;
 }
 
+/* The plainest operation with that role. */
+static inline uint8_t hp_plain_code(enum hp_role role)
+{
+    const uint8_t codes[] = {HP_OP_NONE, HP_OP_ALLOC, HP_OP_REALLOC, HP_OP_FREE, HP_OP_OFFER};
+    return codes[role];
+}
+
 static inline bool hp_op_has_size(const struct hp_op *op)
 {
     return hp_op_role(op) == HP_ROLE_MAKES || hp_op_role(op) == HP_ROLE_RESIZES;

@@ -190,7 +190,8 @@ static const char *setup(struct hp_target *target)
     const char *name = getenv("FLAW");
     chosen_flaw = name ? name : "";
     target->alignment = flaw("aligned") ? 2 * GRAIN : GRAIN;
-    target->usable_size = flaw("size_honoured") ? too_little : flaw("in_bounds") ? too_much : NULL;
+    if (flaw("size_honoured") || flaw("in_bounds"))
+        target->usable_size = flaw("in_bounds") ? too_much : too_little;
     if (flaw("bounded_growth")) { /* so that the books cannot give it away first */
         target->footprint = NULL;
         target->defence = NULL;

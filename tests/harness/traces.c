@@ -125,9 +125,8 @@ static void any_bytes_decode_to_a_bounded_trace_that_survives_as_text(void **sta
     for (unsigned i = 0; i < 300; i++) {
         uint8_t bytes[32 * HP_OP_BYTES];
         for (size_t k = 0; k < sizeof bytes; k++) {
-            const uint64_t limit = k % HP_OP_BYTES == 0   ? HP_OP_CODES + 1
-                                   : k % HP_OP_BYTES == 1 ? 3
-                                                          : 256;
+            const uint64_t limits[] = {HP_OP_CODES + 1, 3, 256}; /* code, name, the rest */
+            const uint64_t limit = limits[HP_MIN(k % HP_OP_BYTES, 2)];
             bytes[k] =
                 k % HP_OP_BYTES > 2 && hp_below(&random, 4) ? 0 : (uint8_t)hp_below(&random, limit);
         }
