@@ -6,6 +6,7 @@
 enum {
     SWITCH_EFFORT = 64,
     THREAD_EFFORT = 256,
+    FIRST_SAMPLES = 16 * HP_SAMPLES_COST,
     FILL_BONUS = 64 << 20,
     WALK_BONUS = 1 << 22,
 };
@@ -186,6 +187,7 @@ static void run_once(struct hp_executor *executor, bool thorough)
     struct hp_board *board = executor->board;
     executor->in_doubt = executor->walk_is_current = false;
     executor->model.history = hp_history_start(&board->history);
+    executor->model.samples = (struct hp_credit){FIRST_SAMPLES, thorough ? INT64_MAX : 0};
     executor->model.fill.bonus = thorough ? FILL_BONUS : 0;
     executor->routine_walks.bonus = thorough && executor->walks ? WALK_BONUS : 0;
     executor->needful_walks.bonus = thorough ? 4 * WALK_BONUS : 0;

@@ -23,18 +23,18 @@ static bool soakable(const struct hp_op *op)
            !(hp_op_has_size(op) && reach >= (double)HP_GIANT && reach < (double)HP_BIT(57));
 }
 
-static void take(struct hp_trace *to, const struct hp_trace *from)
+static void take(const struct hp_hunt *hunt, struct hp_trace *to, const struct hp_trace *from)
 {
     to->length = 0;
     for (size_t i = 0; i < HP_MIN(from->length, HP_INPUT_OPS); i++)
-        if (soakable(&from->ops[i]))
+        if (soakable(&from->ops[i]) && (hunt->with_refusals || from->ops[i].code != HP_OP_REFUSE))
             hp_trace_push(to, from->ops[i]);
 }
 
 void hp_hunt_suspect(struct hp_hunt *hunt, const struct hp_trace *input)
 {
     if (hunt->suspect_count < HP_SUSPECTS)
-        take(&hunt->suspects[hunt->suspect_count++], input);
+        take(hunt, &hunt->suspects[hunt->suspect_count++], input);
 }
 
 /* Drops operations, or makes more or larger blocks. */
@@ -67,13 +67,13 @@ const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trac
     while (bulk < MOST_BULK && hp_one_in(&hunt->random, 3))
         bulk *= 2;
     if (hunt->suspect_count && hp_one_in(&hunt->random, 3)) {
-        take(next, &hunt->suspects[--hunt->suspect_count]);
+        take(hunt, next, &hunt->suspects[--hunt->suspect_count]);
     } else if (hunt->best.length && !hp_one_in(&hunt->random, 4)) {
-        take(next, &hunt->best);
+        take(hunt, next, &hunt->best);
         vary(hunt, next);
         bulk = MOST_BULK;
     } else {
-        take(next, input);
+        take(hunt, next, input);
     }
     hp_trace_fit(next, bulk);
     hp_trace_splice(next, 0, 0, &(struct hp_op){.code = HP_OP_SOAK, .count = 1}, 1);
@@ -83,7 +83,7 @@ const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trac
 void hp_hunt_learn(struct hp_hunt *hunt, double leak, bool levelled)
 {
     if (leak > 1.1 * hunt->best_leak && !levelled) {
-        take(&hunt->best, &hunt->next);
+        take(hunt, &hunt->best, &hunt->next);
         hunt->best_leak = leak;
         hunt->tries = 0;
         return;

@@ -11,6 +11,7 @@ enum {
 
 /* Starts as zeros. */
 struct hp_hunt {
+    bool with_refusals; /* real allocators leak a little each time that memory runs out */
     uint64_t random;
     size_t suspect_count;
     struct hp_trace suspects[HP_SUSPECTS]; /* inputs after which an old heap was larger than ever */

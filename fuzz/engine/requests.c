@@ -9,7 +9,9 @@
 enum {
     CATCH_EFFORT = 32,
     BYTES_PER_EFFORT = 512,
-    EFFORT_UP_TO = 1 << 17,
+    EFFORT_UP_TO = 1 << 12,
+    MAPPED_FROM = 1 << 17,
+    MAPPING_EFFORT = 128,
     ERRNO_MARK = EDOM, /* no allocator has a reason to set it */
 };
 
@@ -106,7 +108,9 @@ static inline void carry_out(struct hp_executor *executor, const struct hp_reque
     const struct hp_reply reply = ask(executor, request, old);
     const int error = strict ? errno : 0;
     model->verdict->tally.calls++;
-    executor->board->effort += HP_MIN(request->size, EFFORT_UP_TO) / BYTES_PER_EFFORT;
+    executor->board->effort += request->size > MAPPED_FROM
+                                   ? MAPPING_EFFORT
+                                   : HP_MIN(request->size, EFFORT_UP_TO) / BYTES_PER_EFFORT;
     executor->record.requests++;
     if (reply.block) {
         if (request->entry == HP_OP_POSIX_MEMALIGN && !hp_calls_valid_alignment(request))
@@ -130,8 +134,7 @@ static void resize(struct hp_executor *executor, struct hp_request *request, uin
         request->alignment = old.alignment;
     hp_model_withdraw(model, executor->heap, &model->blocks[id]);
     if (request->size < old.usable)
-        hp_contents_prepare_cut(old.start, request->size,
-                                (struct hp_pattern){old.key, old.sampled});
+        hp_contents_prepare_cut(old.start, request->size, (struct hp_pattern){old.key, old.depth});
     carry_out(executor, request, id, &old);
 }
 

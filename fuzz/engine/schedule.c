@@ -76,6 +76,7 @@ void hp_schedule_run(struct hp_schedule *schedule, struct hp_engine *engine,
 {
     const struct hp_board *board = engine->board;
     const bool in_process = board->description.in_process;
+    schedule->hunt.with_refusals = board->settings.strict || !board->description.standard;
     /* A soak needs a new heap, where no earlier slack hides a leak. */
     if (!engine->client.has_worker && trace->length &&
         (board->description.properties & ~board->verdict.ignored & HP_BIT(HP_BOUNDED_GROWTH)) &&

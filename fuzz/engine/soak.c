@@ -104,7 +104,8 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
     memset(executor->seen_addresses, 0, sizeof executor->seen_addresses);
     if (!executor->target.init) /* so this is a worker, which ends with the soak */
         hp_clock_take_over(hp_calls_home(&executor->target));
-    executor->model.fill.bonus = 0; /* which would make the first rounds look larger */
+    /* A bonus would make the first rounds look larger. */
+    executor->model.fill.bonus = executor->model.samples.bonus = 0;
     struct hp_growth growth = first_round(&soak);
     enum hp_trend trend = executor->target.keeps_freed ? HP_TREND_HARMLESS : HP_TREND_UNKNOWN;
     while (trend == HP_TREND_UNKNOWN) {

@@ -3,6 +3,7 @@
 #include "engine/syscalls.h"
 
 #include <errno.h>
+#include <link.h>
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -67,6 +68,18 @@ static void on_system_call(int signal, siginfo_t *info, void *context)
     selector = SYSCALL_DISPATCH_FILTER_BLOCK;
 }
 
+void *__tls_get_addr(size_t module_and_offset[2]);
+
+/* The loader allocates a dlopened library's thread-local data on first use, and aborts if it cannot.
+ * That is no request of the allocator's, so it must come before any refusal. */
+static int touch_thread_data(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size, (void)context;
+    if (module->dlpi_tls_modid && !module->dlpi_tls_data)
+        __tls_get_addr((size_t[]){module->dlpi_tls_modid, 0});
+    return 0;
+}
+
 bool hp_syscalls_available(void)
 {
     return dispatching || prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0L, 0L, 0L) == 0;
@@ -77,6 +90,7 @@ void hp_syscalls_catch(hp_syscalls_judge *judge, void *context)
     current_judge = judge;
     current_context = context;
     if (!dispatching) {
+        dl_iterate_phdr(touch_thread_data, NULL);
         struct sigaction action = {.sa_sigaction = on_system_call, .sa_flags = SA_SIGINFO};
         sigaction(SIGSYS, &action, NULL);
         /* The C library's few instructions that return from a handler stay uncaught. */

@@ -106,9 +106,9 @@ static inline size_t verify_range(const unsigned char *block, size_t from, size_
 
 /* Powers of two, so that blocks of different sizes at one address share their samples, and calloc
  * is checked where an earlier block left marks. */
-static size_t stride_of(size_t size)
+static size_t stride_of(size_t size, enum hp_depth depth)
 {
-    return HP_MAX(HP_BIT(hp_log2(size)) >> LOG_SAMPLES, MIN_STRIDE);
+    return depth == HP_DEPTH_ENDS ? size : HP_MAX(HP_BIT(hp_log2(size)) >> LOG_SAMPLES, MIN_STRIDE);
 }
 
 static size_t tail_of(size_t size)
@@ -118,26 +118,27 @@ static size_t tail_of(size_t size)
 
 void hp_contents_prepare_cut(unsigned char *block, size_t cut, struct hp_pattern pattern)
 {
-    if (pattern.sampled)
+    if (pattern.depth != HP_DEPTH_WHOLE)
         write_range(block, tail_of(cut), cut, series_of(pattern));
 }
 
 void hp_contents_write(unsigned char *block, size_t size, struct hp_pattern pattern)
 {
     const struct series series = series_of(pattern);
-    if (!pattern.sampled) {
+    if (pattern.depth == HP_DEPTH_WHOLE) {
         sweep(block, 0, size, series, true);
         return;
     }
-    for (size_t at = 0; at < size; at += stride_of(size))
+    for (size_t at = 0; at < size; at += stride_of(size, pattern.depth))
         write_range(block, at, HP_MIN(at + (at ? LINE : END_BYTES), size), series);
     write_range(block, tail_of(size), size, series);
 }
 
 static size_t verify_samples(const unsigned char *block, size_t size, size_t kept,
-                             struct series series, uint64_t *verified)
+                             struct hp_pattern pattern, uint64_t *verified)
 {
-    for (size_t at = 0; at < kept; at += stride_of(size)) {
+    const struct series series = series_of(pattern);
+    for (size_t at = 0; at < kept; at += stride_of(size, pattern.depth)) {
         const size_t end = HP_MIN(at + (at ? LINE : END_BYTES), kept);
         const size_t wrong = verify_range(block, at, end, series, verified);
         if (wrong != HP_INTACT)
@@ -149,8 +150,8 @@ static size_t verify_samples(const unsigned char *block, size_t size, size_t kep
 size_t hp_contents_verify(const unsigned char *block, size_t size, size_t kept,
                           struct hp_pattern pattern, uint64_t *verified)
 {
-    if (pattern.sampled)
-        return verify_samples(block, size, kept, series_of(pattern), verified);
+    if (pattern.depth != HP_DEPTH_WHOLE)
+        return verify_samples(block, size, kept, pattern, verified);
     return verify_range(block, 0, kept, series_of(pattern), verified);
 }
 

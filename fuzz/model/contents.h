@@ -15,9 +15,16 @@ enum {
 
 #define HP_INTACT SIZE_MAX
 
+/* How much of a block is used. Each takes in all of the next. */
+enum hp_depth {
+    HP_DEPTH_WHOLE,
+    HP_DEPTH_SAMPLES, /* both ends, and some lines between */
+    HP_DEPTH_ENDS,
+};
+
 struct hp_pattern {
     uint32_t key; /* 0 stands for zeros */
-    bool sampled; /* only both ends and some lines between are used */
+    enum hp_depth depth;
 };
 
 void hp_contents_write(unsigned char *block, size_t size, struct hp_pattern pattern);

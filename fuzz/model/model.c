@@ -63,7 +63,7 @@ static inline size_t owned_size(const struct hp_model *model, const struct hp_bl
 
 static inline struct hp_pattern pattern_of(const struct hp_block *block)
 {
-    return (struct hp_pattern){block->key, block->sampled};
+    return (struct hp_pattern){block->key, block->depth};
 }
 
 static void exhibit(struct hp_model *model, const char *role, const struct hp_block *block)
@@ -170,6 +170,16 @@ static inline void measure(struct hp_model *model, void *heap, const struct hp_r
     }
 }
 
+/* Each page that is touched for the first time costs as much as dozens of calls. */
+static uint8_t affordable_depth(struct hp_model *model, size_t size)
+{
+    model->samples.earned++;
+    const bool samples = hp_credit_spend(&model->samples, HP_SAMPLES_COST);
+    if (hp_credit_spend(&model->fill, size))
+        return HP_DEPTH_WHOLE;
+    return samples ? HP_DEPTH_SAMPLES : HP_DEPTH_ENDS;
+}
+
 void hp_model_admit(struct hp_model *model, void *heap, uint32_t id,
                     const struct hp_request *request, void *start, const struct hp_block *old)
 {
@@ -189,13 +199,14 @@ void hp_model_admit(struct hp_model *model, void *heap, uint32_t id,
     own(model, &block);
 
     model->fill.earned += FILL_PER_BLOCK;
-    block.sampled = block.usable > HP_ALWAYS_WHOLE && !hp_credit_spend(&model->fill, block.usable);
+    block.depth =
+        block.usable > HP_ALWAYS_WHOLE ? affordable_depth(model, block.usable) : HP_DEPTH_WHOLE;
     verdict->blame = HP_IN_BOUNDS;
     if (old)
         verify(model, HP_CONTENTS_KEPT, &block, pattern_of(old), old->usable,
                HP_MIN(old->usable, block.size));
     else if (request->entry == HP_OP_CALLOC)
-        verify(model, HP_ZEROED, &block, (struct hp_pattern){0, block.sampled}, block.size,
+        verify(model, HP_ZEROED, &block, (struct hp_pattern){0, block.depth}, block.size,
                block.size);
     hp_contents_write(start, block.usable, pattern_of(&block));
     verdict->blame = HP_NO_CRASH;

@@ -28,7 +28,7 @@ struct hp_block {
     size_t alignment; /* as asked */
     uint32_t op;      /* that made it */
     uint32_t key;     /* of its pattern */
-    bool sampled;
+    uint8_t depth;
     uint8_t entry;
     uint8_t thread;
     uint32_t spell; /* in the history */
@@ -67,7 +67,12 @@ struct hp_model {
     uint32_t keys;
     size_t live_bytes;
     size_t live_footprint;
-    struct hp_credit fill; /* in bytes */
+    struct hp_credit fill;    /* in bytes */
+    struct hp_credit samples; /* in large blocks */
+};
+
+enum {
+    HP_SAMPLES_COST = 4 /* of the credit of which each large block earns 1 */
 };
 
 void hp_model_init(struct hp_model *model, const struct hp_target *target,

@@ -25,12 +25,13 @@ enum {
     MANTISSA_BITS = 12,
     MAX_STRIDE = 16, /* of `every`, which passes over the blocks that it leaves */
     SWITCH_WORK = 64,
-    MAPPING_WORK = 256,
+    MAPPING_WORK = 128,
     GIANT_WORK = 2048,
-    MAPPED_FROM = 1 << 16,
-    FILLED_UP_TO = 1 << 14,
-    BYTES_PER_WORK = 256,
-    MAPPED_BYTES_PER_WORK = 1 << 12,
+    MAPPED_FROM = 1 << 17,
+    FILLED_UP_TO = 1 << 12,
+    BYTES_PER_WORK = 128, /* of pages that are touched for the first time */
+    WARM_BYTES_PER_WORK = 1024,
+    MAPPED_BYTES_PER_WORK = 1 << 13,
     TOUCHED_BYTES_PER_WORK = 1 << 9,
     INPUT_BYTES = 1 << 28,
     GIANT_BYTES = INPUT_BYTES / 32,
@@ -168,16 +169,57 @@ static struct allowance cost_of(const struct hp_op *op)
     return (struct allowance){hp_op_work(op), bytes < HP_GIANT ? bytes : GIANT_BYTES};
 }
 
-/* Lowers the count to what is left, the first call being paid for. Returns the cost of all. */
-static struct allowance fit_count(struct hp_op *op, struct allowance *left)
+/* Lowers the count to what is left, the first call being paid for. Frees are paid for by the
+ * operations that made the blocks. */
+static void fit_count(struct hp_op *op, struct allowance *left)
 {
-    const struct allowance each = cost_of(op);
-    /* Frees are paid for by the operations that made the blocks. */
-    if (hp_op_role(op) == HP_ROLE_ENDS)
-        return each;
-    op->count = 1 + (uint32_t)times_within(*left, each, op->count - 1);
-    spend(left, each, op->count - 1);
-    return (struct allowance){each.work * op->count, each.bytes * op->count};
+    if (hp_op_role(op) == HP_ROLE_ENDS || op->count == 1)
+        return;
+    op->count = 1 + (uint32_t)times_within(*left, cost_of(op), op->count - 1);
+    spend(left, cost_of(op), op->count - 1);
+}
+
+/* Whether the body frees as many blocks as it makes, so that later rounds find warm memory. */
+static bool is_steady(const struct hp_op *ops, size_t count)
+{
+    int64_t gained[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct hp_op *op = &ops[i];
+        if (hp_op_role(op) == HP_ROLE_MAKES)
+            gained[op->name & UINT8_MAX] += op->count;
+        else if (hp_op_role(op) == HP_ROLE_ENDS && op->pick != HP_PICK_EVERY)
+            gained[op->name & UINT8_MAX] -= op->pick == HP_PICK_ALL ? HP_INPUT_WORK : op->count;
+    }
+    bool steady = true;
+    for (size_t i = 0; i < count; i++)
+        steady &= gained[ops[i].name & UINT8_MAX] <= 0;
+    return steady;
+}
+
+/* The cost of one more round of a body that has been fitted. */
+static struct allowance round_cost(const struct hp_op *ops, size_t count)
+{
+    const bool steady = is_steady(ops, count);
+    struct allowance round = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        const struct hp_op *op = &ops[i];
+        const uint64_t times = hp_op_role(op) == HP_ROLE_ENDS ? 1 : op->count;
+        struct allowance each = cost_of(op);
+        if (steady && hp_op_role(op) == HP_ROLE_MAKES && each.bytes <= MAPPED_FROM) {
+            each.work =
+                1 + (op->code == HP_OP_CALLOC ? each.bytes : HP_MIN(each.bytes, FILLED_UP_TO)) /
+                        WARM_BYTES_PER_WORK;
+            each.bytes = 0;
+        }
+        round.work += times * each.work;
+        round.bytes += times * each.bytes;
+    }
+    return round;
+}
+
+uint64_t hp_round_work(const struct hp_op *ops, size_t count)
+{
+    return round_cost(ops, count).work;
 }
 
 uint64_t hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work)
@@ -193,12 +235,11 @@ uint64_t hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work)
         struct hp_op *first = &trace->ops[i];
         const bool repeats = first->code == HP_OP_REPEAT;
         const size_t end = repeats ? hp_repeat_end(trace->ops, trace->length, i) : i + 1;
-        struct allowance round = {0, 0};
-        for (; i < end; i++) {
-            const struct allowance cost = fit_count(&trace->ops[i], &left);
-            round = (struct allowance){round.work + cost.work, round.bytes + cost.bytes};
-        }
+        const size_t length = end - i;
+        for (; i < end; i++)
+            fit_count(&trace->ops[i], &left);
         if (repeats) {
+            const struct allowance round = round_cost(first, length);
             first->size = 1 + times_within(left, round, HP_MAX(first->size, 1) - 1);
             spend(&left, round, first->size - 1);
         }

@@ -20,6 +20,9 @@ size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t roo
 /* The cost of one call of this operation, where a small block's is 1. */
 uint64_t hp_op_work(const struct hp_op *op);
 
+/* The cost of one more round of these operations. */
+uint64_t hp_round_work(const struct hp_op *ops, size_t count);
+
 /* Cuts the trace to HP_INPUT_WORK, and lowers its counts and repeats until the calls beyond each
  * operation's first cost at most `bulk_work`. Returns the cost of all that is left. */
 uint64_t hp_trace_fit(struct hp_trace *trace, uint64_t bulk_work);

@@ -47,7 +47,7 @@ struct hp_generator {
     const struct hp_lessons *lessons;
     uint64_t work;    /* that one motif should cost */
     uint64_t allowed; /* for the whole input */
-    bool small_only;
+    bool ageing;      /* a long churn, which only cheap blocks make possible */
     uint32_t codes;
     unsigned palette_size;
     struct hp_sizes palette[HP_PALETTE];
@@ -64,7 +64,8 @@ void hp_draw_extreme(struct hp_generator *generator, struct hp_op *op);
 /* One block's worth of an operation of that role. */
 struct hp_op hp_draw_op(struct hp_generator *generator, enum hp_role role, uint32_t name);
 
-/* Append a few operations that belong together: of any kind, or around a refusal. */
+/* Append a few operations that belong together: of any kind, around a refusal, or a steady state. */
+void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace);
 

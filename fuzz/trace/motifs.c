@@ -39,8 +39,9 @@ static uint8_t draw_code(struct hp_generator *generator, enum hp_role role)
 static void draw_arguments(struct hp_generator *generator, struct hp_op *op)
 {
     const struct hp_sizes sizes =
-        one_in(generator, 16) ? hp_draw_sizes(generator)
-                              : generator->palette[below(generator, generator->palette_size)];
+        one_in(generator, 16) && !generator->ageing
+            ? hp_draw_sizes(generator)
+            : generator->palette[below(generator, generator->palette_size)];
     op->size = HP_MIN(sizes.size, generator->repertoire->max_size);
     op->spread = sizes.spread;
     if (hp_op_role(op) == HP_ROLE_RESIZES && one_in(generator, 16))
@@ -139,6 +140,11 @@ static void fill_and_thin(struct hp_generator *generator, struct hp_trace *trace
     push_switch(generator, trace, 1);
     push_thinning(generator, trace, name, made.count);
     push_switch(generator, trace, 2);
+    if (one_in(generator, 4) && has(generator, HP_OP_REALLOC)) {
+        struct hp_op resize = hp_draw_op(generator, HP_ROLE_RESIZES, name);
+        resize.count = made.count;
+        hp_trace_push(trace, resize);
+    }
     if (one_in(generator, 3))
         hp_trace_push(trace, made);
     else if (one_in(generator, 2))
@@ -165,11 +171,11 @@ static void recycle(struct hp_generator *generator, struct hp_trace *trace)
 }
 
 /* A steady state: as many blocks come as go, so the heap ages without growing. */
-static void churn(struct hp_generator *generator, struct hp_trace *trace)
+void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace)
 {
     const uint32_t name = any_name(generator);
     struct hp_op stock = hp_draw_op(generator, HP_ROLE_MAKES, name);
-    stock.count = 1 + hp_draw_count(generator, &stock) / 4;
+    stock.count = 1 + hp_draw_count(generator, &stock) / (generator->ageing ? 32 : 4);
     hp_trace_push(trace, stock);
     const size_t repeat = trace->length;
     push_plain(trace, HP_OP_REPEAT, 1, 0);
@@ -180,16 +186,14 @@ static void churn(struct hp_generator *generator, struct hp_trace *trace)
             one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, stock.count);
         push_switch(generator, trace, 2);
         hp_trace_push(trace, made);
-        if (one_in(generator, 2))
+        if (one_in(generator, 3) && has(generator, HP_OP_REALLOC))
+            hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_RESIZES, name));
+        else if (one_in(generator, 4))
             push_single(generator, trace, name);
         push_switch(generator, trace, 2);
         hp_trace_push(trace, freed);
     }
-    uint64_t round = 1;
-    for (size_t i = repeat + 1; i < trace->length; i++)
-        round += hp_op_role(&trace->ops[i]) == HP_ROLE_ENDS
-                     ? 0
-                     : hp_op_work(&trace->ops[i]) * trace->ops[i].count;
+    const uint64_t round = hp_round_work(trace->ops + repeat, trace->length - repeat);
     trace->ops[repeat].size = 2 + below(generator, 1 + 2 * generator->work / round);
     push_plain(trace, HP_OP_END, 0, 0);
 }
@@ -208,11 +212,14 @@ static void stretch(struct hp_generator *generator, struct hp_trace *trace)
     const uint32_t count = op.count = one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, 8);
     hp_trace_push(trace, op);
     for (uint64_t left = 1 + below(generator, 6); left > 0; left--) {
+        const uint64_t pages = 4096 * (1 + below(generator, 8));
         const uint64_t steps[] = {2 * size,
                                   size / 2,
                                   size + size / 8,
                                   size - size / 8,
                                   size / 16,
+                                  size + pages,
+                                  size - HP_MIN(size, pages),
                                   hp_draw_near(generator, size),
                                   hp_draw_sizes(generator).size};
         size = steps[below(generator, HP_COUNT(steps))] % HP_GIANT;
@@ -380,9 +387,9 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
         void (*append)(struct hp_generator *, struct hp_trace *);
         uint64_t weight;
     } motifs[] = {
-        {scatter, 10},         {misuse, 4}, {neighbours, 10},  {fill_and_thin, 14},
-        {recycle, 8},          {churn, 16}, {stretch, 8},      {extremes, 12},
-        {hp_draw_drought, 10}, {famine, 2}, {housekeeping, 6},
+        {scatter, 10},         {misuse, 4},         {neighbours, 10},  {fill_and_thin, 14},
+        {recycle, 8},          {hp_draw_churn, 16}, {stretch, 8},      {extremes, 12},
+        {hp_draw_drought, 10}, {famine, 2},         {housekeeping, 6},
     };
     uint64_t roll = below(generator, 100);
     size_t chosen = 0;

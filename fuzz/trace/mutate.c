@@ -56,6 +56,10 @@ static void generate(struct hp_generator *generator, struct hp_trace *trace)
                       (struct hp_op){.code = HP_OP_RESTART,
                                      .count = 1,
                                      .arg = below(generator, generator->repertoire->variants)});
+    if (generator->ageing && !hp_one_in(&generator->random, 4)) {
+        hp_draw_churn(generator, trace);
+        return;
+    }
     const uint64_t motifs = 1 + below(generator, 6);
     generator->work /= (motifs + 1) / 2;
     if (generator->lessons->heap_is_new && hp_one_in(&generator->random, 3))
@@ -63,7 +67,7 @@ static void generate(struct hp_generator *generator, struct hp_trace *trace)
     for (uint64_t i = 0; i < motifs; i++)
         hp_draw_motif(generator, trace);
     /* Any request for memory may be the one that fails. */
-    if (!generator->small_only && hp_one_in(&generator->random, 6)) {
+    if (!generator->ageing && hp_one_in(&generator->random, 6)) {
         struct hp_op refusal = {.code = HP_OP_REFUSE, .count = 1, .size = 1 + below(generator, 2)};
         refusal.arg = below(generator, 1 + below(generator, 12));
         hp_trace_splice(trace, below(generator, trace->length / 2 + 1), 0, &refusal, 1);
@@ -139,12 +143,11 @@ void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
 {
     struct hp_generator generator = {
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons};
-    /* Some faults wait for a count to wrap or a period to pass, and small blocks get there soonest. */
-    generator.small_only = hp_one_in(&generator.random, AGEING_ODDS);
-    const uint64_t work = generator.small_only ? (uint64_t)AGEING_WORK << below(&generator, 4)
-                                               : draw_work(&generator.random);
-    if (afresh || generator.small_only ||
-        hp_one_in(&generator.random, lessons->heap_is_new ? 2 : 3))
+    /* Some faults wait for a count to wrap or a period to pass, on one heap. */
+    generator.ageing = hp_one_in(&generator.random, AGEING_ODDS);
+    const uint64_t work = generator.ageing ? (uint64_t)AGEING_WORK << below(&generator, 4)
+                                           : draw_work(&generator.random);
+    if (afresh || generator.ageing || hp_one_in(&generator.random, lessons->heap_is_new ? 2 : 3))
         trace->length = 0;
     while (!affordable(&generator.random, propose(&generator, trace, work), work))
         trace->length = 0;

@@ -22,7 +22,7 @@ static uint64_t magnitude(struct hp_generator *generator, unsigned least_log, un
 
 static uint64_t ordinary_size(struct hp_generator *generator)
 {
-    const uint64_t roll = below(generator, generator->small_only ? 55 : 100);
+    const uint64_t roll = below(generator, generator->ageing ? 90 : 100);
     if (roll < 50)
         return 1 + below(generator, 128);
     if (roll < 70)
@@ -120,7 +120,7 @@ struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
 
 uint64_t hp_draw_alignment(struct hp_generator *generator, uint64_t size)
 {
-    const uint64_t roll = below(generator, generator->small_only ? 45 : 100);
+    const uint64_t roll = below(generator, generator->ageing ? 45 : 100);
     uint64_t log = 0;
     if (roll < 45)
         log = 3 + below(generator, 5);

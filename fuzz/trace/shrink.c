@@ -9,6 +9,7 @@
 enum {
     FLATTEN_UP_TO = 1 << 14,
     READABLE = 40,
+    LEAST_SIZE = 8, /* ASan cannot poison less, and the faulting line would be lost */
     MAX_PASSES = 4,
 };
 
@@ -104,7 +105,7 @@ static void lower(struct shrinker *shrinker, size_t index, enum field field, uin
     for (unsigned runs = 0; failing - passing > 1 && runs < 16; runs++) {
         uint64_t middle = HP_BIT((hp_log2(passing) + hp_log2(failing) + 1) / 2);
         if (middle <= passing || middle >= failing) {
-            if (powers_only)
+            if (powers_only || passing >= HP_GIANT) /* finer than that, it would fit an address */
                 return;
             middle = passing + (failing - passing) / 2;
         }
@@ -153,7 +154,7 @@ static void lower_sizes(struct shrinker *shrinker)
         if (op.spread)
             try_value(shrinker, i, op, SPREAD, 0);
         if (hp_op_has_size(&op) || op.code == HP_OP_REFUSE)
-            lower(shrinker, i, SIZE, 1);
+            lower(shrinker, i, SIZE, op.code == HP_OP_REFUSE ? 1 : LEAST_SIZE);
         lower(shrinker, i, ARG, hp_op_kinds[op.code].arg == HP_ARG_OTHER ? 0 : 1);
     }
 }

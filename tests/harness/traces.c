@@ -179,7 +179,7 @@ static void shrinking_reaches_the_plainest_trace(void **state)
     struct hp_trace trace = parsed("trim\nx = calloc 3 50 times 40\nrepeat 90\nfree x random 1\n"
                                    "x += calloc 1 900..5000\nrefuse 2\nend\ny = alloc 5");
     hp_shrink(&trace, has_pattern, NULL);
-    assert_prints(&trace, "b0 = alloc 1\nfree b0\nb1 = alloc 1000\n");
+    assert_prints(&trace, "b0 = alloc 8\nfree b0\nb1 = alloc 1000\n");
 }
 
 HP_RUN_TESTS(cmocka_unit_test(text_as_people_save_it_reads_the_same),

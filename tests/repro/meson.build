@@ -1,4 +1,4 @@
-repro_traces = files('single.trace', 'bulk.trace')
+repro_traces = files('single.trace', 'bulk.trace', 'new-thread.trace')
 repro_needs = [target_programs['lib']]
 
 repro_logger = shared_module('logger', 'logger.c', c_args: '-D_GNU_SOURCE',
