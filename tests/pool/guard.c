@@ -32,6 +32,7 @@ static void a_write_after_free_and_an_overrun_are_reported(void **state)
     hp_pool_init(&pool, NULL);
     volatile char *first = hp_pool_alloc(&pool, 24);
     volatile char *second = hp_pool_alloc(&pool, 24);
+    assert_true(__asan_address_is_poisoned(second + 400)); /* never handed out */
     first[23] = second[0] = 1;
     assert_int_equal(reports, 0);
     first[24] = 1;

@@ -4,6 +4,7 @@ unit_tests = [
   'debug',
   'arrays',
   'buffer',
+  'edges',
   'heap',
   'heap_misuse',
   'os',
