@@ -60,17 +60,23 @@ static void vary(struct hp_hunt *hunt, struct hp_trace *body)
     }
 }
 
-const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trace *input)
+const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trace *input,
+                                      const struct hp_repertoire *repertoire,
+                                      const struct hp_lessons *lessons)
 {
     struct hp_trace *next = &hunt->next;
     uint64_t bulk = LEAST_BULK;
     while (bulk < MOST_BULK && hp_one_in(&hunt->random, 3))
         bulk *= 2;
-    if (hunt->suspect_count && hp_one_in(&hunt->random, 3)) {
+    if (hunt->suspect_count && hp_one_in(&hunt->random, 8)) {
         take(hunt, next, &hunt->suspects[--hunt->suspect_count]);
     } else if (hunt->best.length && !hp_one_in(&hunt->random, 4)) {
         take(hunt, next, &hunt->best);
         vary(hunt, next);
+        bulk = MOST_BULK;
+    } else if (!hp_one_in(&hunt->random, 4)) {
+        hp_generate_lives(&hunt->drawn, repertoire, lessons, hunt->random);
+        take(hunt, next, &hunt->drawn);
         bulk = MOST_BULK;
     } else {
         take(hunt, next, input);

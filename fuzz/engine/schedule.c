@@ -23,7 +23,7 @@ static void choose_lifespan(struct hp_schedule *schedule, uint64_t effort)
 {
     size_t best = 0;
     for (size_t i = 1; i < HP_LIFESPANS; i++)
-        if (schedule->spent[i] + lifespans[i] < schedule->spent[best] + lifespans[best])
+        if (schedule->spent[i] + lifespans[i] / 4 < schedule->spent[best] + lifespans[best] / 4)
             best = i;
     schedule->lifespan = best;
     schedule->born = effort;
@@ -65,7 +65,10 @@ static void soak(struct hp_schedule *schedule, struct hp_engine *engine,
     while (board->soak.patience < HP_MIN(MOST_PATIENCE, before / 8) &&
            hp_one_in(&schedule->random, 5))
         board->soak.patience *= 4;
-    hp_engine_run(engine, hp_hunt_choose(&schedule->hunt, trace), true);
+    hp_engine_run(
+        engine,
+        hp_hunt_choose(&schedule->hunt, trace, &board->description.repertoire, &board->lessons),
+        true);
     const uint64_t effort = board->effort - before;
     hp_hunt_learn(&schedule->hunt, board->soak.leak, effort > LONG_SOAK);
     schedule->soaked += effort + (board->description.in_process ? 0 : FORK_EFFORT);

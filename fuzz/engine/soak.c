@@ -16,7 +16,8 @@ enum {
     QUARANTINED_BLOCKS = 4096, /* as many as a cache may hold, whatever their size */
     MAPPED_ROUNDS = 16384,     /* address space is cheap, so allocators take long to reuse it */
     NANOSECONDS_PER_CALL = 10000000,
-    LEAST_ROUNDS = 16,
+    LEAST_ROUNDS = 8,
+    PERSISTENCE = 1 << 18,
     CLEAN_ROUNDS = 16,
     FAILING_ROUNDS = 64,
 };
@@ -65,6 +66,7 @@ static struct hp_growth first_round(struct soak *soak)
         .floor = board->settings.growth_floor,
         .patience =
             HP_MAX((limits.patience ? limits.patience : FULL_PATIENCE) / cost, LEAST_ROUNDS),
+        .persistence = PERSISTENCE / cost,
         .budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost,
         .least_rounds = {[HP_GAUGE_MAPPED] = MAPPED_ROUNDS,
                          [HP_GAUGE_RESIDENT] = QUARANTINED_BLOCKS / (large_blocks + 1)},

@@ -10,6 +10,9 @@ enum {
     STEP = HP_MARKS_PER_DOUBLING,
 };
 
+/* Bytes. A new heap takes about this much before it starts to reuse any. */
+#define WARM_UP (512.0 * 1024)
+
 uint64_t hp_growth_next(const struct hp_growth *growth)
 {
     return (STEP + growth->count % STEP) << growth->count / STEP;
@@ -54,9 +57,13 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
             growth->gauge = gauge;
             return HP_TREND_LEAKING;
         }
-        if (growth->count > (size_t)2 * STEP && latest >= 0.5 * rate(growth, gauge, STEP, STEP))
+        if (grown >= WARM_UP && growth->count > (size_t)2 * STEP &&
+            latest >= 0.5 * rate(growth, gauge, STEP, STEP))
             growth->steady_rate =
                 HP_MAX(growth->steady_rate, HP_MIN(latest, rate(growth, gauge, STEP, STEP)));
+        promising |=
+            latest > 0 && grown < WARM_UP &&
+            WARM_UP - grown <= latest * ((double)growth->persistence - (double)mark.rounds);
         promising |= latest > 0 && growth->least_rounds[gauge] <= growth->budget &&
                      missing <= latest * ((double)growth->budget - (double)mark.rounds);
     }

@@ -30,9 +30,10 @@ struct hp_mark {
 };
 
 struct hp_growth {
-    uint64_t floor;                   /* growth below this many bytes is never reported */
-    uint64_t patience;                /* rounds before anything is called level */
-    uint64_t budget;                  /* rounds that may be spent on reaching the floor */
+    uint64_t floor;       /* growth below this many bytes is never reported */
+    uint64_t patience;    /* rounds before anything is called level */
+    uint64_t persistence; /* rounds that may be spent to see whether slow growth is a lead */
+    uint64_t budget;      /* rounds that may be spent on reaching the floor */
     uint64_t least_rounds[HP_GAUGES]; /* before a report: a cache may count calls, not bytes */
     unsigned decisive_gauges;         /* the others only keep the rounds going */
 

@@ -30,7 +30,7 @@ enum {
     MAPPED_FROM = 1 << 17,
     FILLED_UP_TO = 1 << 12,
     BYTES_PER_WORK = 128, /* of pages that are touched for the first time */
-    WARM_BYTES_PER_WORK = 1024,
+    WARM_BYTES_PER_WORK = 2048,
     MAPPED_BYTES_PER_WORK = 1 << 13,
     TOUCHED_BYTES_PER_WORK = 1 << 9,
     INPUT_BYTES = 1 << 28,
@@ -201,6 +201,7 @@ static struct allowance round_cost(const struct hp_op *ops, size_t count)
 {
     const bool steady = is_steady(ops, count);
     struct allowance round = {0, 0};
+    int unpaired = 0;
     for (size_t i = 0; i < count; i++) {
         const struct hp_op *op = &ops[i];
         const uint64_t times = hp_op_role(op) == HP_ROLE_ENDS ? 1 : op->count;
@@ -211,7 +212,11 @@ static struct allowance round_cost(const struct hp_op *ops, size_t count)
                         WARM_BYTES_PER_WORK;
             each.bytes = 0;
         }
-        round.work += times * each.work;
+        /* One free for each operation that makes blocks is paid for with them. */
+        const bool paid =
+            op->code == HP_OP_REPEAT || (hp_op_role(op) == HP_ROLE_ENDS && unpaired > 0);
+        unpaired += (hp_op_role(op) == HP_ROLE_MAKES) - (paid && op->code != HP_OP_REPEAT);
+        round.work += paid ? 0 : times * each.work;
         round.bytes += times * each.bytes;
     }
     return round;

@@ -69,6 +69,13 @@ void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace);
 
+/* Appends one batch of blocks from birth to death: the shortest trace that can show a leak. */
+void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace);
+
+/* Replaces the trace with a few of those. */
+void hp_generate_lives(struct hp_trace *trace, const struct hp_repertoire *repertoire,
+                       const struct hp_lessons *lessons, uint64_t seed);
+
 /* Changes the trace, or with `afresh` and sometimes without it, replaces it. */
 void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
                const struct hp_lessons *lessons, uint64_t seed, bool afresh);

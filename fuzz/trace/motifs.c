@@ -194,7 +194,8 @@ void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace)
         hp_trace_push(trace, freed);
     }
     const uint64_t round = hp_round_work(trace->ops + repeat, trace->length - repeat);
-    trace->ops[repeat].size = 2 + below(generator, 1 + 2 * generator->work / round);
+    trace->ops[repeat].size =
+        generator->ageing ? HP_INPUT_WORK : 2 + below(generator, 1 + 2 * generator->work / round);
     push_plain(trace, HP_OP_END, 0, 0);
 }
 
@@ -203,36 +204,60 @@ static uint64_t bytes_of(const struct hp_op *op)
     return op->size * (hp_op_kinds[op->code].arg == HP_ARG_FACTOR ? op->arg : 1);
 }
 
-/* One block grows and shrinks by steps, while neighbours come and go. */
+/* Resizes the newest `count` blocks by a step of some kind, and returns their new size. */
+static uint64_t push_step(struct hp_generator *generator, struct hp_trace *trace, uint32_t name,
+                          uint32_t count, uint64_t size)
+{
+    const uint64_t pages = 4096 * (1 + below(generator, 8));
+    const uint64_t near = hp_draw_near(generator, size);
+    const uint64_t other = hp_draw_sizes(generator).size;
+    const uint64_t steps[] = {2 * size,
+                              size / 2,
+                              size + size / 8,
+                              size - size / 8,
+                              size / 16,
+                              size + pages,
+                              size - HP_MIN(size, pages),
+                              near,
+                              other};
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_RESIZES, name);
+    op.pick = HP_PICK_NEWEST;
+    op.count = count;
+    op.size = steps[below(generator, HP_COUNT(steps))] % HP_GIANT;
+    op.spread = 0;
+    op.arg = 1;
+    hp_trace_push(trace, op);
+    return op.size;
+}
+
+/* A few blocks grow and shrink by steps, while neighbours come and go. */
 static void stretch(struct hp_generator *generator, struct hp_trace *trace)
 {
-    const uint32_t name = any_name(generator);
-    struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, name);
+    struct hp_op op = hp_draw_op(generator, HP_ROLE_MAKES, any_name(generator));
     uint64_t size = bytes_of(&op);
-    const uint32_t count = op.count = one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, 8);
+    op.count = one_in(generator, 2) ? 1 : 1 + (uint32_t)below(generator, 8);
     hp_trace_push(trace, op);
     for (uint64_t left = 1 + below(generator, 6); left > 0; left--) {
-        const uint64_t pages = 4096 * (1 + below(generator, 8));
-        const uint64_t steps[] = {2 * size,
-                                  size / 2,
-                                  size + size / 8,
-                                  size - size / 8,
-                                  size / 16,
-                                  size + pages,
-                                  size - HP_MIN(size, pages),
-                                  hp_draw_near(generator, size),
-                                  hp_draw_sizes(generator).size};
-        size = steps[below(generator, HP_COUNT(steps))] % HP_GIANT;
-        op = hp_draw_op(generator, HP_ROLE_RESIZES, name);
-        op.pick = HP_PICK_NEWEST;
-        op.count = count;
-        op.size = size;
-        op.spread = 0;
-        op.arg = 1;
-        hp_trace_push(trace, op);
+        size = push_step(generator, trace, op.name, op.count, size);
         if (one_in(generator, 3))
             push_single(generator, trace, any_name(generator));
     }
+}
+
+void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace)
+{
+    struct hp_op made = hp_draw_op(generator, HP_ROLE_MAKES, any_name(generator));
+    made.count = hp_draw_count(generator, &made);
+    push_switch(generator, trace, 2);
+    hp_trace_push(trace, made);
+    push_switch(generator, trace, 2);
+    uint64_t size = bytes_of(&made);
+    while (has(generator, HP_OP_REALLOC) && one_in(generator, 2))
+        size = push_step(generator, trace, made.name, made.count, size);
+    push_switch(generator, trace, 2);
+    struct hp_op freed = hp_draw_op(generator, HP_ROLE_ENDS, made.name);
+    freed.count = made.count;
+    hp_trace_push(trace, freed);
 }
 
 /* Rows of neighbours, of which some go. The holes are then asked for with sizes just around what would

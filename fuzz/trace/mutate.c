@@ -5,8 +5,8 @@
 
 enum {
     SPARE_WORK = 1024,
-    AGEING_ODDS = 96,
-    AGEING_WORK = 1 << 15,
+    LIFE_WORK = 128,
+    AGEING_ODDS = 160,
 };
 
 static uint64_t below(struct hp_generator *generator, uint64_t limit)
@@ -145,12 +145,24 @@ void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons};
     /* Some faults wait for a count to wrap or a period to pass, on one heap. */
     generator.ageing = hp_one_in(&generator.random, AGEING_ODDS);
-    const uint64_t work = generator.ageing ? (uint64_t)AGEING_WORK << below(&generator, 4)
+    const uint64_t work = generator.ageing ? (uint64_t)HP_INPUT_WORK >> below(&generator, 3)
                                            : draw_work(&generator.random);
     if (afresh || generator.ageing || hp_one_in(&generator.random, lessons->heap_is_new ? 2 : 3))
         trace->length = 0;
     while (!affordable(&generator.random, propose(&generator, trace, work), work))
         trace->length = 0;
+}
+
+void hp_generate_lives(struct hp_trace *trace, const struct hp_repertoire *repertoire,
+                       const struct hp_lessons *lessons, uint64_t seed)
+{
+    struct hp_generator generator = {
+        .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons, .work = LIFE_WORK};
+    trace->length = 0;
+    generator.codes = draw_codes(&generator) | (repertoire->codes & HP_BIT(HP_OP_THREAD));
+    fill_palette(&generator, trace);
+    for (uint64_t lives = 1 + below(&generator, 3); lives > 0; lives--)
+        hp_draw_life(&generator, trace);
 }
 
 bool hp_cross(struct hp_trace *trace, const struct hp_trace *other, uint64_t seed)
