@@ -14,7 +14,7 @@
 enum {
     HP_MAX_OFFERS = 1024,
     HP_SANE_SIZE = 1 << 24, /* a request that only a lack of memory can excuse failing */
-    HP_SANE_ALIGNMENT = 1 << 20,
+    HP_SANE_ALIGNMENT = 1 << 25,
 };
 
 /* What happened during one request. */

@@ -16,6 +16,7 @@
 /* As proc(5) numbers the fields of /proc/PID/stat. */
 enum {
     FIRST_NUMBER = 4,
+    MINOR_FAULTS = 10,
     USER_TICKS = 14,
     SYSTEM_TICKS = 15,
     MAPPED_BYTES = 23,
@@ -44,6 +45,7 @@ struct hp_vitals hp_process_vitals(pid_t process)
         .sleeping = state == 'S',
         .cpu_ms =
             (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * 1000 / (uint64_t)sysconf(_SC_CLK_TCK),
+        .page_faults = fields[MINOR_FAULTS],
         .mapped = fields[MAPPED_BYTES],
         .resident = fields[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
     };

@@ -9,6 +9,7 @@
 struct hp_vitals {
     bool sleeping;
     uint64_t cpu_ms;
+    uint64_t page_faults;
     uint64_t mapped;
     uint64_t resident;
 };

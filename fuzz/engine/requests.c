@@ -12,6 +12,7 @@ enum {
     EFFORT_UP_TO = 1 << 12,
     MAPPED_FROM = 1 << 17,
     MAPPING_EFFORT = 128,
+    TOUCHED_BYTES_PER_EFFORT = 1 << 12,
     ERRNO_MARK = EDOM, /* no allocator has a reason to set it */
 };
 
@@ -97,6 +98,17 @@ static inline void note_success(struct hp_executor *executor, const struct hp_re
         hp_judge_fetch(executor, request, block);
 }
 
+/* Beyond that of a small call. */
+static inline uint64_t effort_of(const struct hp_request *request, bool moved)
+{
+    const size_t reach = request->size | request->alignment;
+    if (reach < BYTES_PER_EFFORT)
+        return 0;
+    const bool touches = (moved || request->entry == HP_OP_CALLOC) && reach < HP_GIANT;
+    return (reach > MAPPED_FROM ? MAPPING_EFFORT : HP_MIN(reach, EFFORT_UP_TO) / BYTES_PER_EFFORT) +
+           (touches ? request->size / TOUCHED_BYTES_PER_EFFORT : 0);
+}
+
 static inline void carry_out(struct hp_executor *executor, const struct hp_request *request,
                              uint32_t id, const struct hp_block *old)
 {
@@ -108,9 +120,7 @@ static inline void carry_out(struct hp_executor *executor, const struct hp_reque
     const struct hp_reply reply = ask(executor, request, old);
     const int error = strict ? errno : 0;
     model->verdict->tally.calls++;
-    executor->board->effort += request->size > MAPPED_FROM
-                                   ? MAPPING_EFFORT
-                                   : HP_MIN(request->size, EFFORT_UP_TO) / BYTES_PER_EFFORT;
+    executor->board->effort += effort_of(request, old && reply.block != old->start);
     executor->record.requests++;
     if (reply.block) {
         if (request->entry == HP_OP_POSIX_MEMALIGN && !hp_calls_valid_alignment(request))

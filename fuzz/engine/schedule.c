@@ -12,7 +12,7 @@ enum {
     LEAST_PATIENCE = 1 << 12,
     MOST_PATIENCE = 1 << 22,
     LONG_SOAK = 1 << 22,
-    FIRST_BUDGET = 1 << 23,
+    FIRST_BUDGET = 1 << 24,
     MOST_BUDGET = 1 << 27,
 };
 

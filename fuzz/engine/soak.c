@@ -16,6 +16,8 @@ enum {
     QUARANTINED_BLOCKS = 4096, /* as many as a cache may hold, whatever their size */
     MAPPED_ROUNDS = 16384,     /* address space is cheap, so allocators take long to reuse it */
     NANOSECONDS_PER_CALL = 10000000,
+    FAULT_BATCH = 4096,
+    FAULT_EFFORT = 16,
     LEAST_ROUNDS = 8,
     PERSISTENCE = 1 << 18,
     CLEAN_ROUNDS = 16,
@@ -26,6 +28,8 @@ struct soak {
     struct hp_executor *executor;
     size_t begin;
     size_t end;
+    uint64_t effort_before;
+    uint64_t fault_batches;
     uint64_t rounds;
     uint64_t cost;           /* of a round, in effort */
     uint64_t clean_rounds;   /* from the first, in which no sane request failed */
@@ -55,24 +59,33 @@ static struct hp_growth first_round(struct soak *soak)
 {
     struct hp_executor *executor = soak->executor;
     const struct hp_board *board = executor->board;
-    const struct hp_soak_limits limits = board->soak;
-    const uint64_t effort = board->effort;
     const uint64_t bytes = board->verdict.tally.block_bytes;
     run_round(soak);
-    const uint64_t cost = soak->cost = HP_MAX(board->effort - effort, 1);
     const uint64_t large_blocks =
         (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
     return (struct hp_growth){
         .floor = board->settings.growth_floor,
-        .patience =
-            HP_MAX((limits.patience ? limits.patience : FULL_PATIENCE) / cost, LEAST_ROUNDS),
-        .persistence = PERSISTENCE / cost,
-        .budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost,
         .least_rounds = {[HP_GAUGE_MAPPED] = MAPPED_ROUNDS,
                          [HP_GAUGE_RESIDENT] = QUARANTINED_BLOCKS / (large_blocks + 1)},
         /* ASan's shadow stays resident for every address that was ever used. */
         .decisive_gauges = hp_has_asan() ? HP_GAUGE_RESIDENT : HP_GAUGE_NOVEL,
     };
+}
+
+/* Turns the limits into rounds, at what a round has cost so far. A worker's page faults count too, in
+ * batches large enough that the few which differ from run to run do not. */
+static void reckon(struct soak *soak, struct hp_growth *growth, uint64_t page_faults)
+{
+    struct hp_board *board = soak->executor->board;
+    const struct hp_soak_limits limits = board->soak;
+    const uint64_t batches = soak->executor->target.init ? 0 : page_faults / FAULT_BATCH;
+    board->effort += (batches - soak->fault_batches) * FAULT_BATCH * FAULT_EFFORT;
+    soak->fault_batches = batches;
+    const uint64_t cost = soak->cost = 1 + (board->effort - soak->effort_before) / soak->rounds;
+    growth->patience =
+        HP_MAX((limits.patience ? limits.patience : FULL_PATIENCE) / cost, LEAST_ROUNDS);
+    growth->persistence = PERSISTENCE / cost;
+    growth->budget = (limits.budget ? limits.budget : FULL_BUDGET) / cost;
 }
 
 void hp_executor_note_address(struct hp_executor *executor, const struct hp_block *block)
@@ -100,7 +113,8 @@ static void report(const struct soak *soak, const struct hp_growth *growth)
 
 void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
 {
-    struct soak soak = {.executor = executor, .begin = begin, .end = end};
+    struct soak soak = {
+        .executor = executor, .begin = begin, .end = end, .effort_before = executor->board->effort};
     executor->soaking = true;
     executor->first_address = executor->novel_bytes = 0;
     memset(executor->seen_addresses, 0, sizeof executor->seen_addresses);
@@ -115,13 +129,16 @@ void hp_executor_soak(struct hp_executor *executor, size_t begin, size_t end)
                (soak.clean_rounds >= CLEAN_ROUNDS && soak.failing_rounds))
             run_round(&soak);
         const struct hp_vitals vitals = hp_process_vitals(getpid());
+        reckon(&soak, &growth, vitals.page_faults);
         const size_t held = executor->model.upstream.held;
         trend = hp_growth_mark(&growth, (struct hp_mark){soak.rounds,
                                                          {vitals.mapped + held, vitals.resident,
                                                           executor->novel_bytes}});
         if (trend == HP_TREND_UNKNOWN &&
-            vitals.resident > executor->board->settings.memory_limit / 2)
+            vitals.resident > executor->board->settings.memory_limit / 2) {
             trend = HP_TREND_HARMLESS;
+            growth.steady_rate = 0; /* too fast to be judged, so no lead either */
+        }
     }
     if (trend == HP_TREND_LEAKING)
         report(&soak, &growth);
