@@ -12,7 +12,7 @@ enum {
     EFFORT_UP_TO = 1 << 12,
     MAPPED_FROM = 1 << 17,
     MAPPING_EFFORT = 128,
-    TOUCHED_BYTES_PER_EFFORT = 1 << 12,
+    TOUCHED_BYTES_PER_EFFORT = 1 << 14,
     ERRNO_MARK = EDOM, /* no allocator has a reason to set it */
 };
 

@@ -7,7 +7,8 @@ enum {
     FORK_EFFORT = 8192,
     INPUT_EFFORT = 256,
     SETTLED_AFTER = 32, /* inputs, by when a heap seldom grows without cause */
-    SOAK_SHARE = 4,     /* one part in this many, until one shows growth */
+    SOAK_SHARE = 3,     /* one part of probing to this many of other work */
+    PROBE = 1 << 19,    /* what a soak spends beyond this is following a lead */
     SOAK_SHARE_IN_PROCESS = 16,
     LEAST_PATIENCE = 1 << 12,
     MOST_PATIENCE = 1 << 22,
@@ -70,8 +71,9 @@ static void soak(struct hp_schedule *schedule, struct hp_engine *engine,
         hp_hunt_choose(&schedule->hunt, trace, &board->description.repertoire, &board->lessons),
         true);
     const uint64_t effort = board->effort - before;
-    hp_hunt_learn(&schedule->hunt, board->soak.leak, effort > LONG_SOAK);
-    schedule->soaked += effort + (board->description.in_process ? 0 : FORK_EFFORT);
+    hp_hunt_learn(&schedule->hunt, board->soak.leak, effort > LONG_SOAK && board->soak.leak == 0);
+    schedule->soaked += effort;
+    schedule->probed += HP_MIN(effort, PROBE) + (board->description.in_process ? 0 : FORK_EFFORT);
 }
 
 void hp_schedule_run(struct hp_schedule *schedule, struct hp_engine *engine,
@@ -83,7 +85,9 @@ void hp_schedule_run(struct hp_schedule *schedule, struct hp_engine *engine,
     /* A soak needs a new heap, where no earlier slack hides a leak. */
     if (!engine->client.has_worker && trace->length &&
         (board->description.properties & ~board->verdict.ignored & HP_BIT(HP_BOUNDED_GROWTH)) &&
-        schedule->soaked < board->effort / (in_process ? SOAK_SHARE_IN_PROCESS : SOAK_SHARE))
+        schedule->soaked <= board->effort / 3 * 2 &&
+        schedule->probed <
+            (board->effort - schedule->soaked) / (in_process ? SOAK_SHARE_IN_PROCESS : SOAK_SHARE))
         soak(schedule, engine, trace);
     if (in_process)
         hp_engine_run(engine, trace, true);

@@ -19,6 +19,7 @@ struct hp_schedule {
     uint64_t most_mapped; /* after any of them */
     uint64_t spent[HP_LIFESPANS];
     uint64_t soaked;
+    uint64_t probed;
     struct hp_hunt hunt;
 };
 

@@ -57,6 +57,8 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
             growth->gauge = gauge;
             return HP_TREND_LEAKING;
         }
+        if (gauge >= growth->decisive_gauges && missing <= 0)
+            continue; /* it has led as far as it can */
         if (grown >= WARM_UP && growth->count > (size_t)2 * STEP &&
             latest >= 0.5 * rate(growth, gauge, STEP, STEP))
             growth->steady_rate =
