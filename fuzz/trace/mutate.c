@@ -6,7 +6,7 @@
 enum {
     SPARE_WORK = 1024,
     LIFE_WORK = 128,
-    AGEING_ODDS = 160,
+    AGEING_ODDS = 100,
 };
 
 static uint64_t below(struct hp_generator *generator, uint64_t limit)
