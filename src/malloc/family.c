@@ -21,6 +21,11 @@
 void free_sized(void *block, size_t size);
 void free_aligned_sized(void *block, size_t alignment, size_t size);
 
+/* glibc exports the recursive lock on its list of streams, but no longer declares it. */
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
+void _IO_list_resetlock(void);
+
 static _Atomic enum {
     UNSTARTED,
     PLAIN,
@@ -76,6 +81,9 @@ __attribute__((constructor)) static void install(int argc, char **argv, char **e
         pthread_atfork(hp_checked_lock, hp_checked_unlock, hp_checked_unlock_in_child);
         on_exit(finish, NULL);
     }
+    /* `fork` takes this lock after the handlers, and its holder may be waiting for memory. So take
+     * it before ours: of these handlers, the last to be installed is the first to run. */
+    pthread_atfork(_IO_list_lock, _IO_list_unlock, _IO_list_resetlock);
 }
 
 static void *fail(int error)

@@ -288,6 +288,62 @@ static void a_child_can_allocate_whatever_other_threads_were_doing(void **state)
     call_free(from_the_busy_thread);
 }
 
+static FILE *busy_stream;
+static atomic_bool is_stream_locked;
+
+/* As `getline` does. */
+static void *allocate_in_a_locked_stream(void *unused)
+{
+    flockfile(busy_stream);
+    is_stream_locked = true;
+    usleep(200 * 1000);
+    churn(1000);
+    funlockfile(busy_stream);
+    return unused;
+}
+
+static void *flush_every_stream(void *unused)
+{
+    fflush(NULL);
+    return unused;
+}
+
+static void flush_in_a_new_thread(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, flush_every_stream, NULL) != 0 ||
+        pthread_join(thread, NULL) != 0)
+        _exit(1);
+}
+
+/* The fork waits for the flush, which waits for the stream, whose holder needs memory. */
+static void fork_beside_streams(void)
+{
+    pthread_t holder;
+    pthread_t flusher;
+    busy_stream = fopen("/dev/null", "w");
+    if (!busy_stream || pthread_create(&holder, NULL, allocate_in_a_locked_stream, NULL) != 0)
+        _exit(1);
+    while (!is_stream_locked)
+        usleep(1000);
+    if (pthread_create(&flusher, NULL, flush_every_stream, NULL) != 0)
+        _exit(1);
+    usleep(50 * 1000);
+    if (fork() == 0)
+        alarm(60);
+    flush_in_a_new_thread();
+    int status = 0;
+    wait(&status);
+    _exit(status != 0);
+}
+
+static void a_fork_lets_threads_that_hold_streams_finish(void **state)
+{
+    (void)state;
+    assert_child_succeeds(fork_beside_streams);
+    assert_child_succeeds(flush_in_a_new_thread); /* after a fork with no other thread */
+}
+
 static void libraries_load_and_unload(void **state)
 {
     (void)state;
@@ -313,6 +369,7 @@ int main(void)
         cmocka_unit_test(trim_lowers_the_resident_size),
         cmocka_unit_test(threads_that_end_leave_nothing_behind),
         cmocka_unit_test(a_child_can_allocate_whatever_other_threads_were_doing),
+        cmocka_unit_test(a_fork_lets_threads_that_hold_streams_finish),
         cmocka_unit_test(libraries_load_and_unload),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
