@@ -6,12 +6,14 @@
 #include "leaks.h"
 #include "next.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    MAX_SITES_LISTED = 50
+    MAX_SITES_LISTED = 50,
+    SITE_CAPACITY = 512,
 };
 
 struct entry {
@@ -117,6 +119,18 @@ static void total_by_site(struct census *census, const struct hp_debug_snapshot 
     qsort(census->entries, census->count, sizeof(struct entry), by_falling_size);
 }
 
+/* `dprintf` would wait for the C library's list of streams, whose holder may be waiting for us. */
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...)
+{
+    char line[2 * SITE_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    const ssize_t written = write(STDERR_FILENO, line, strlen(line));
+    (void)written; /* there is nowhere left to complain */
+}
+
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
@@ -132,15 +146,14 @@ static void print(const struct census *census)
         blocks += entry->count;
         if (i >= MAX_SITES_LISTED)
             continue;
-        char site[512];
+        char site[SITE_CAPACITY];
         hp_site_describe(entry->block.site, site, sizeof site);
-        dprintf(STDERR_FILENO, "heapproof: leak: %zu byte%s in %zu block%s, allocated at %s\n",
-                entry->block.size, plural(entry->block.size), entry->count, plural(entry->count),
-                site);
+        say("heapproof: leak: %zu byte%s in %zu block%s, allocated at %s\n", entry->block.size,
+            plural(entry->block.size), entry->count, plural(entry->count), site);
     }
     if (census->count > 1)
-        dprintf(STDERR_FILENO, "heapproof: never freed: %zu bytes in %zu blocks from %zu sites\n",
-                bytes, blocks, census->count);
+        say("heapproof: never freed: %zu bytes in %zu blocks from %zu sites\n", bytes, blocks,
+            census->count);
 }
 
 void hp_leaks_list(const struct hp_debug *debug, const struct hp_debug_snapshot *since,
@@ -149,7 +162,7 @@ void hp_leaks_list(const struct hp_debug *debug, const struct hp_debug_snapshot 
     const size_t live = hp_debug_take_snapshot(debug).live_blocks;
     struct census census = {.entries = hp_next()->calloc(live + 1, sizeof *census.entries)};
     if (!census.entries) {
-        dprintf(STDERR_FILENO, "heapproof: no memory left to list the leaks\n");
+        say("heapproof: no memory left to list the leaks\n");
         return;
     }
     hp_debug_walk(debug, NULL, enter, &census);

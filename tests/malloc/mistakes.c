@@ -6,6 +6,8 @@
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -118,6 +120,37 @@ static void leak(char *block)
     puts("done");
 }
 
+static atomic_bool is_flushing;
+
+/* Runs while `fflush(NULL)` holds the C library's list of streams. */
+static ssize_t write_slowly(void *cookie, const char *bytes, size_t size)
+{
+    (void)cookie, (void)bytes;
+    is_flushing = true;
+    usleep(200 * 1000);
+    call_free(make_widget(24));
+    return (ssize_t)size;
+}
+
+static void *flush_every_stream(void *unused)
+{
+    fflush(NULL);
+    pause();
+    return unused;
+}
+
+static void leak_during_a_flush(char *block)
+{
+    alarm(20);
+    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_slowly});
+    pthread_t thread;
+    if (!stream || fputc(block[0], stream) == EOF ||
+        pthread_create(&thread, NULL, flush_every_stream, NULL) != 0)
+        _exit(1);
+    while (!is_flushing)
+        usleep(1000);
+}
+
 /* No mistake: whatever `realloc` returns is an ordinary block. */
 static void sized_free_after_realloc(char *block)
 {
@@ -166,6 +199,7 @@ int main(int argc, char **argv)
         MISTAKE(write_after_free),
         MISTAKE(wrong_size),
         MISTAKE(leak),
+        MISTAKE(leak_during_a_flush),
         MISTAKE(sized_free_after_realloc),
         MISTAKE(none),
     };
