@@ -13,6 +13,9 @@ enum {
     MAX_ALLOWANCE = 64 << 20,
     /* An owner that stays within so many regions pays for no huge page. */
     SMALL_PAGED_REGIONS = 2,
+    /* After an address that the map cannot take, so many requests fail without asking the system,
+     * which would most likely offer the same one. */
+    PAUSE_AFTER_CLASH = 4096,
     GROUPS = HP_HEAP_REGION_SIZE / HP_HEAP_GROUP_SIZE,
 };
 
@@ -34,6 +37,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct region *spares, *purgeables;
 static size_t idle_bytes, purged_bytes;
 static size_t allowance = FIRST_ALLOWANCE;
+static unsigned pause_left;
 
 void hp_regions_lock(void)
 {
@@ -97,6 +101,7 @@ static void purge(void)
             decommit_idle(region);
     }
     spares = NULL;
+    pause_left = 0;
     purged_bytes += idle_bytes;
     idle_bytes = 0;
 }
@@ -133,6 +138,10 @@ static void make_spare(struct region *region)
 
 static void map_spares(size_t size, void *owner)
 {
+    if (pause_left != 0) {
+        pause_left--;
+        return;
+    }
     char *span = hp_os_pages.reserve(NULL, size, size);
     if (!span)
         return;
@@ -142,6 +151,7 @@ static void map_spares(size_t size, void *owner)
         struct region *region = region_of(start);
         if (region->start) {
             hp_os_pages.release(NULL, start, HP_HEAP_REGION_SIZE);
+            pause_left = PAUSE_AFTER_CLASH;
             continue;
         }
         *region = (struct region){.start = start, .owner = owner};

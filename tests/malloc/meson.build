@@ -15,6 +15,12 @@ foreach name, mode : modes
   test('family, ' + name, family, env: preloaded + mode + unperturbed, depends: malloc_library, suite: 'malloc')
 endforeach
 
+if cc.sizeof('void *') == 8
+  test('clash in the map', executable('clash', 'clash.c', dependencies: malloc_test_deps,
+                                      export_dynamic: true, override_options: preload_options),
+       env: preloaded + modes['plain'], depends: malloc_library, suite: 'malloc')
+endif
+
 # Unoptimised, so that each call is made from the function that the source shows.
 mistakes = executable('mistakes', 'mistakes.c', dependencies: malloc_test_deps,
                       override_options: preload_options + ['optimization=0'])
