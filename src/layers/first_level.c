@@ -1,7 +1,7 @@
 /* The first level: blocks that go straight to the upstream, linked so that all can be returned. */
 #include "first_level.h"
 
-#include "pool_guard.h"
+#include "guard.h"
 
 enum {
     MIN_ALIGNMENT = 16

@@ -2,10 +2,10 @@
  *
  * What is rare in `hp_heap_alloc` and `hp_heap_free` is a tail call, so that they save no registers
  * for it. */
+#include "guard.h"
 #include "heap_large.h"
 #include "heap_misuse.h"
 #include "heap_shelves.h"
-#include "pool_guard.h"
 
 #include <heapproof/heap.h>
 #include <heapproof/os.h>

@@ -1,7 +1,7 @@
 /* Reserves and releases the heap's regions, commits their groups, and keeps the map of them. */
 #include "heap_regions.h"
 
-#include "pool_guard.h"
+#include "guard.h"
 
 #define ALL_GROUPS UINT32_MAX
 

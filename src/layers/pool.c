@@ -2,7 +2,7 @@
 #include <heapproof/pool.h>
 
 #include "first_level.h"
-#include "pool_guard.h"
+#include "guard.h"
 #include "pool_small.h"
 
 #if __STDC_HOSTED__

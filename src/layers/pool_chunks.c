@@ -2,7 +2,7 @@
 #include "pool_chunks.h"
 
 #include "../core/pool_bitmap.h"
-#include "pool_guard.h"
+#include "guard.h"
 
 enum {
     CHUNK_ALIGNMENT = 16,

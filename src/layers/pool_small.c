@@ -3,8 +3,8 @@
 
 #include "../core/pool_bitmap.h"
 #include "../core/pool_reserve.h"
+#include "guard.h"
 #include "pool_chunks.h"
-#include "pool_guard.h"
 
 enum {
     /* A class starts a new pass over the bitmaps once this share of the pool has been freed into

@@ -1,13 +1,13 @@
-/* Tells AddressSanitizer which of a pool's bytes the program may touch.
+/* Tells AddressSanitizer which of an allocator's bytes the program may touch.
  *
  * The hooks are weak, so a library that was built without ASan guards a program that has it. */
-#ifndef HEAPPROOF_LAYERS_POOL_GUARD_H
-#define HEAPPROOF_LAYERS_POOL_GUARD_H
+#ifndef HEAPPROOF_LAYERS_GUARD_H
+#define HEAPPROOF_LAYERS_GUARD_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#define HP_GUARD_REDZONE 16 /* bytes after each block; it keeps the block's alignment */
+#define HP_GUARD_REDZONE 16 /* bytes after each pooled block; it keeps the alignment */
 
 #if defined HP_HARNESS_OWNS_POISON || !__STDC_HOSTED__ || !defined __ELF__
 static void (*const hp_asan_poison)(const volatile void *, size_t) = NULL;
