@@ -80,6 +80,7 @@ static struct hp_heap_region *add_region(struct hp_heap *heap)
     region->committed = 0;
     list_region(heap, region);
     heap->regions++;
+    hp_guard_add_roots(base, HP_HEAP_REGION_SIZE);
     return region;
 }
 
@@ -87,6 +88,7 @@ static void release_region(struct hp_heap *heap, struct hp_heap_region *region)
 {
     unlist_region(region);
     map_region(heap, region->base, NULL);
+    hp_guard_remove_roots(region->base, HP_HEAP_REGION_SIZE);
     hp_guard_open(region->base, HP_HEAP_REGION_SIZE);
     heap->pages.release(heap->pages.context, region->base, HP_HEAP_REGION_SIZE);
     heap->pages.release(heap->pages.context, region, HP_REGION_BOOKS_SIZE);

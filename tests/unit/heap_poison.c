@@ -2,6 +2,9 @@
 #include "heap_fixture.h"
 
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
+
+#include <stdlib.h>
 
 static void assert_open_for(const char *block, size_t size)
 {
@@ -62,6 +65,18 @@ static void released_addresses_are_open_for_their_next_user(void **state)
     assert_null(__asan_region_is_poisoned(block, HP_HEAP_REGION_SIZE - HP_HEAP_GRANULE));
 }
 
+static void a_pointer_in_a_small_block_is_no_leak(void **state)
+{
+    static void **blocks[3000];
+    for (size_t i = 0; i < 3000; i++) {
+        blocks[i] = (void **)hp_heap_alloc(*state, 1000);
+        *blocks[i] = malloc(1);
+    }
+    assert_int_equal(__lsan_do_recoverable_leak_check(), 0);
+    for (size_t i = 0; i < 3000; i++)
+        free(*blocks[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -70,6 +85,7 @@ int main(void)
         HEAP_TEST(resize_moves_the_edge),
         HEAP_TEST(freed_blocks_are_closed_also_once_their_group_has_gone),
         HEAP_TEST(released_addresses_are_open_for_their_next_user),
+        HEAP_TEST(a_pointer_in_a_small_block_is_no_leak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
