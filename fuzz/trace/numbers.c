@@ -29,7 +29,9 @@ static uint64_t ordinary_size(struct hp_generator *generator)
         return magnitude(generator, 6, 10);
     if (roll < 84)
         return magnitude(generator, 10, 14);
-    return roll < 97 ? magnitude(generator, 14, 21) : magnitude(generator, 21, 25);
+    if (roll < 97)
+        return magnitude(generator, 14, 21);
+    return below(generator, 8) ? magnitude(generator, 21, 25) : magnitude(generator, 25, 31);
 }
 
 uint64_t hp_draw_near(struct hp_generator *generator, uint64_t size)
