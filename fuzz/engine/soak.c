@@ -63,10 +63,12 @@ static struct hp_growth first_round(struct soak *soak)
     run_round(soak);
     const uint64_t large_blocks =
         (board->verdict.tally.block_bytes - bytes) / (executor->record.largest_served + 1);
+    const uint64_t rounds = QUARANTINED_BLOCKS / (large_blocks + 1);
     return (struct hp_growth){
         .floor = board->settings.growth_floor,
-        .least_rounds = {[HP_GAUGE_MAPPED] = MAPPED_ROUNDS,
-                         [HP_GAUGE_RESIDENT] = QUARANTINED_BLOCKS / (large_blocks + 1)},
+        /* What a host has handed out is memory, not just address space. */
+        .least_rounds = {[HP_GAUGE_MAPPED] = executor->model.hosted ? rounds : MAPPED_ROUNDS,
+                         [HP_GAUGE_RESIDENT] = rounds},
         /* ASan's shadow stays resident for every address that was ever used. */
         .decisive_gauges = hp_has_asan() ? HP_GAUGE_RESIDENT : HP_GAUGE_NOVEL,
     };

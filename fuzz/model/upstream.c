@@ -6,8 +6,10 @@
 #include "model/poison.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define ARENA_SIZE ((size_t)1 << 33)
+#define KEPT_RESIDENT ((size_t)1 << 28) /* from one heap to the next */
 #define MAX_BLOCK ((size_t)1 << 26)
 #define MAX_RESERVATION ((size_t)1 << 30)
 
@@ -278,6 +280,9 @@ void hp_upstream_reset(struct hp_upstream *upstream)
     for (uint32_t number = 1; number <= upstream->grant_count; number++)
         if (upstream->grants[number].kind != HP_GRANT_SPARE)
             take_back(upstream, &upstream->grants[number]);
+    const size_t used = (size_t)upstream->cells_used * HP_CELL;
+    if (used > KEPT_RESIDENT)
+        madvise(upstream->arena + KEPT_RESIDENT, used - KEPT_RESIDENT, MADV_DONTNEED);
     upstream->grant_count = upstream->cells_used = 0;
     memset(upstream->spare, 0, sizeof upstream->spare);
 }

@@ -140,6 +140,7 @@ static void *resize(void *state, void *block, size_t old_size, size_t new_size, 
 static void *zeroed(void *state, size_t count, size_t size)
 {
     size_t total = 0;
+    ((struct heap *)state)->latest = NULL;
     void *block = __builtin_mul_overflow(count, size, &total) ? NULL : alloc(state, total, 0);
     return block ? memset(block, 0, total - (total > GRAIN && flaw("zeroed"))) : NULL;
 }

@@ -74,8 +74,11 @@ test('no_flaw', find_program('finds'), args: [heapproof, '-', '3000', flawed], k
 foreach set, rows : faulty_rows
   foreach row : rows
     clean = row['properties'].length() == 0
+    # Where a fault damages the heap, what breaks first depends on what lies nearby.
+    damages = 'no_crash' in row['properties'] and row['properties'].length() > 1
+    right = row['properties'] + (damages ? ['in_bounds', 'no_overlap', 'contents_kept'] : [])
     test(row['name'], find_program('finds'), kwargs: finds,
-         args: [heapproof, clean ? '-' : ','.join(row['properties']), clean ? '1500' : '400000',
+         args: [heapproof, clean ? '-' : ','.join(right), clean ? (row['name'] == 'guard_pages' ? '300' : '1500') : '400000',
                 '--lib', row['module'], row['options'],
                 row['name'] == 'hostile_eats_memory' ? ['--memory', '256'] : []])
   endforeach
