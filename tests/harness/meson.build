@@ -74,14 +74,19 @@ test('no_flaw', find_program('finds'), args: [heapproof, '-', '3000', flawed], k
 foreach set, rows : faulty_rows
   foreach row : rows
     clean = row['properties'].length() == 0
+    clean_runs = row['name'] == 'guard_pages' ? '300' : '1500' # its every call is a system call
     # Where a fault damages the heap, what breaks first depends on what lies nearby.
     damages = 'no_crash' in row['properties'] and row['properties'].length() > 1
     right = row['properties'] + (damages ? ['in_bounds', 'no_overlap', 'contents_kept'] : [])
     test(row['name'], find_program('finds'), kwargs: finds,
-         args: [heapproof, clean ? '-' : ','.join(right), clean ? (row['name'] == 'guard_pages' ? '300' : '1500') : '400000',
+         args: [heapproof, clean ? '-' : ','.join(right), clean ? clean_runs : '400000',
                 '--lib', row['module'], row['options'],
                 row['name'] == 'hostile_eats_memory' ? ['--memory', '256'] : []])
   endforeach
 endforeach
 test('glibc', find_program('finds'), kwargs: finds,
      args: [heapproof, '-', '3000', '--lib', 'libc.so.6', '--threads'])
+if have_preload
+  test('drop_in', find_program('finds'), kwargs: finds,
+       args: [heapproof, '-', '5000', '--lib', malloc_library, '--threads', '--strict'])
+endif
