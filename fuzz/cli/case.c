@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     LOG_LINES = 10
@@ -36,8 +37,7 @@ static char *one_line(const char *text)
     return line;
 }
 
-void hp_case_save(struct hp_case *found, const struct hp_subject *subject, const char *folder,
-                  const char *file)
+bool hp_case_save(struct hp_case *found, const struct hp_subject *subject, const char *folder)
 {
     const char *property = hp_property_names[found->finding.property];
     char *word = one_line(subject->word);
@@ -54,12 +54,14 @@ void hp_case_save(struct hp_case *found, const struct hp_subject *subject, const
     fclose(out);
     const uint64_t hash = hp_hash(text.data + evidence_end, text.size - (size_t)evidence_end);
     free(found->file);
-    found->file = file ? hp_format("%s", file)
-                       : hp_format("%s/%s-%08" PRIx64 ".trace", folder, property, hash >> 32);
-    hp_file_write(found->file, text);
+    found->file = hp_format("%s/%s-%08" PRIx64 ".trace", folder, property, hash >> 32);
+    const bool writes = found->confirmed || access(found->file, F_OK) != 0;
+    if (writes)
+        hp_file_write(found->file, text);
     free(text.data);
     free(word);
     free(arguments);
+    return writes;
 }
 
 static size_t line_length(const char *line)

@@ -28,9 +28,9 @@ struct hp_case hp_case_from(const struct hp_launch *failed);
 bool hp_case_pursue(struct hp_case *found, struct hp_subject *subject,
                     const struct hp_board *failed, const char *folder, double seconds);
 
-/* Writes it to a file of its own under `folder`, or to `file` if that is not NULL. */
-void hp_case_save(struct hp_case *found, const struct hp_subject *subject, const char *folder,
-                  const char *file);
+/* Writes it under `folder`, named by its trace. Unless it is confirmed, a file of that name is left
+ * as it is. Returns whether it wrote. */
+bool hp_case_save(struct hp_case *found, const struct hp_subject *subject, const char *folder);
 void hp_case_print(FILE *out, const struct hp_case *found, const struct hp_subject *subject,
                    bool was_saved);
 void hp_case_clear(struct hp_case *found);

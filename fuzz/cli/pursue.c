@@ -145,7 +145,7 @@ bool hp_case_pursue(struct hp_case *found, struct hp_subject *subject,
     found->finding.op = HP_NO_OP;
     for (size_t i = 0; i < HP_COUNT(found->finding.exhibits); i++)
         found->finding.exhibits[i].op = HP_NO_OP;
-    hp_case_save(found, subject, folder, NULL);
+    const bool draft_is_ours = hp_case_save(found, subject, folder);
     char *draft = hp_format("%s", found->file);
 
     struct pursuit pursuit = {subject, start_like(subject, failed, false), HP_PROPERTIES,
@@ -164,8 +164,8 @@ bool hp_case_pursue(struct hp_case *found, struct hp_subject *subject,
 
     const bool counts = outcome != HP_OUTCOME_PASSED_OVER;
     if (counts)
-        hp_case_save(found, subject, folder, NULL);
-    if (!counts || strcmp(draft, found->file) != 0)
+        hp_case_save(found, subject, folder);
+    if (draft_is_ours && (!counts || strcmp(draft, found->file) != 0))
         unlink(draft);
     free(draft);
     return counts;
