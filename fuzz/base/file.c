@@ -39,7 +39,7 @@ struct hp_bytes hp_file_read(const char *path)
     return bytes;
 }
 
-void hp_file_write(const char *path, struct hp_bytes bytes)
+int hp_file_try_write(const char *path, struct hp_bytes bytes)
 {
     const char *name = basename(path);
     char *draft = hp_format("%.*s.heapproof-%d", (int)(name - path), path, getpid());
@@ -48,14 +48,20 @@ void hp_file_write(const char *path, struct hp_bytes bytes)
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     FILE *file = fopen(draft, "wbe");
-    if (!file || fwrite(bytes.data, 1, bytes.size, file) != bytes.size || fclose(file) != 0 ||
-        rename(draft, path) != 0) {
-        const int cause = errno;
+    const bool filled = file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size;
+    const int cause = file && fclose(file) == 0 && filled && rename(draft, path) == 0 ? 0 : errno;
+    if (cause)
         unlink(draft);
-        hp_die("cannot write %s: %s", path, strerror(cause));
-    }
     sigprocmask(SIG_SETMASK, &before, NULL);
     free(draft);
+    return cause;
+}
+
+void hp_file_write(const char *path, struct hp_bytes bytes)
+{
+    const int cause = hp_file_try_write(path, bytes);
+    if (cause)
+        hp_die("cannot write %s: %s", path, strerror(cause));
 }
 
 void hp_folder_make(const char *path)

@@ -19,6 +19,9 @@ struct hp_bytes hp_file_read(const char *path);
 /* The file appears whole or not at all. */
 void hp_file_write(const char *path, struct hp_bytes bytes);
 
+/* The same, but it returns 0 or an errno, and does not die. */
+int hp_file_try_write(const char *path, struct hp_bytes bytes);
+
 /* Makes the folder and its parents, and checks that it can be written to. */
 void hp_folder_make(const char *path);
 

@@ -56,8 +56,11 @@ bool hp_case_save(struct hp_case *found, const struct hp_subject *subject, const
     free(found->file);
     found->file = hp_format("%s/%s-%08" PRIx64 ".trace", folder, property, hash >> 32);
     const bool writes = found->confirmed || access(found->file, F_OK) != 0;
-    if (writes)
-        hp_file_write(found->file, text);
+    const int cause = writes ? hp_file_try_write(found->file, text) : 0;
+    if (cause) {
+        fputs(text.data, stderr);
+        hp_die("cannot write the finding above to %s: %s", found->file, strerror(cause));
+    }
     free(text.data);
     free(word);
     free(arguments);

@@ -28,6 +28,7 @@ cases = [
   'a_trace_past_the_limit_is_refused',
   'replay_explains_in_the_words_of_the_file',
   'minimize_shrinks_and_leaves_the_file',
+  'a_finding_that_cannot_be_saved_is_printed',
   'minimize_leaves_a_saved_finding',
 ]
 if have_libfuzzer
