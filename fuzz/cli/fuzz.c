@@ -203,6 +203,7 @@ int hp_cli_fuzz(int argc, char **argv)
     for (size_t i = 0; i < options->jobs; i++)
         campaign.jobs[i].launch = hp_launch_prepare(&subject);
     hp_catch_interrupts();
+    campaign.replayer.server.client.interrupted = &hp_interrupted;
     read_corpora(&campaign);
     hp_campaign_run(&campaign);
     const int status = conclude(&campaign, description);

@@ -10,6 +10,7 @@
 
 enum {
     ATTEMPTS = 3,
+    SECONDS_AFTER_INTERRUPT = 5,
     TRIAL_TIMEOUT_MS = 250,
     HANG_TRIAL_TIMEOUT_MS = 30,
     TRIAL_MEMORY = 192 << 20,
@@ -99,8 +100,8 @@ static enum hp_trial try_candidate(void *context, const struct hp_trace *candida
 static enum hp_outcome attempt(struct hp_launch *server, const struct hp_subject *subject,
                                const struct hp_trace *trace)
 {
-    enum hp_outcome outcome = HP_OUTCOME_CLEAN;
-    for (int i = 0; i < ATTEMPTS && outcome == HP_OUTCOME_CLEAN && !hp_interrupted; i++)
+    enum hp_outcome outcome = hp_server_run(server, subject, trace);
+    for (int i = 1; i < ATTEMPTS && outcome == HP_OUTCOME_CLEAN && !hp_interrupted; i++)
         outcome = hp_server_run(server, subject, trace);
     return outcome;
 }
@@ -110,6 +111,7 @@ static void shrink(struct pursuit *pursuit, const struct hp_case *found,
                    const struct hp_board *failed, struct hp_trace *shrunk)
 {
     struct hp_launch *server = &pursuit->server;
+    server->client.interrupted = &hp_interrupted;
     tighten(server->client.board, failed, found);
     hp_trace_splice(shrunk, 0, 0, failed->ops + failed->begin, failed->length - failed->begin);
     if (failed->begin == 0 ||
@@ -120,6 +122,7 @@ static void shrink(struct pursuit *pursuit, const struct hp_case *found,
     }
     /* A replay checks more, and may meet an earlier breach. */
     pursuit->property = server->client.board->verdict.finding.property;
+    server->client.deadline = pursuit->deadline;
     hp_shrink(shrunk, try_candidate, pursuit);
 }
 
@@ -156,6 +159,8 @@ bool hp_case_pursue(struct hp_case *found, struct hp_subject *subject,
     hp_trace_tidy(&shrunk);
 
     struct hp_launch server = start_like(subject, failed, true);
+    if (hp_interrupted) /* what shrinking has gained is still worth one run */
+        server.client.deadline = hp_now() + (double)SECONDS_AFTER_INTERRUPT;
     enum hp_outcome outcome = confirm(&server, subject, found, &shrunk);
     if (outcome != HP_OUTCOME_FINDING)
         outcome = confirm(&server, subject, found, &found->trace);

@@ -1,6 +1,8 @@
 /* Has the fork server run traces, and watches the worker meanwhile. */
 #include "engine/server.h"
 
+#include "engine/process.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -34,6 +36,9 @@ enum hp_outcome hp_client_run(struct hp_client *client)
     int word = hp_client_hear(client, HP_WATCH_MS);
     /* A worker that was killed as it finished still has its end to report. */
     while (word < 0 || (word == HP_WORD_READY && watch.alarm != HP_ALARM_NONE)) {
+        if ((client->interrupted && *client->interrupted) ||
+            (client->deadline > 0 && hp_now() > client->deadline))
+            client->board->stop = true;
         hp_watch_look(&watch, client->board, HP_WATCH_MS);
         word = hp_client_hear(client, HP_WATCH_MS);
     }

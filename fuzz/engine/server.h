@@ -5,6 +5,8 @@
 
 #include "engine/watch.h"
 
+#include <signal.h>
+
 struct hp_executor;
 
 /* The bytes on the channel. */
@@ -31,6 +33,9 @@ struct hp_client {
     struct hp_board *board;
     int channel;
     bool has_worker;
+    /* Either may be 0. They cut this run and all later ones short, which then count as clean. */
+    double deadline;
+    const volatile sig_atomic_t *interrupted;
 };
 
 /* Runs the board's run in hand: in the waiting worker, or else a new one. */

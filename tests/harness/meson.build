@@ -28,6 +28,7 @@ cases = [
   'a_trace_past_the_limit_is_refused',
   'replay_explains_in_the_words_of_the_file',
   'minimize_shrinks_and_leaves_the_file',
+  'an_interrupt_keeps_what_shrinking_gained',
   'a_finding_that_cannot_be_saved_is_printed',
   'minimize_leaves_a_saved_finding',
 ]
@@ -40,6 +41,7 @@ if have_libfuzzer
     'a_corpus_may_be_a_text_trace',
     'what_does_not_replay_is_kept',
     'interrupted_runs_that_share_a_folder_lose_nothing',
+    'an_interrupt_ends_a_long_trace',
   ]
 endif
 foreach name : cases
