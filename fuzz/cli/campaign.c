@@ -106,15 +106,19 @@ void hp_campaign_follow_up(struct hp_campaign *campaign, const struct hp_launch 
     for (uint32_t i = 0; i < verdict->known_count; i++)
         if (verdict->known[i] == signature) /* two jobs met it at once */
             return;
-    if (!campaign->options.keep_going || verdict->known_count + 2 > HP_MAX_KNOWN)
+    /* With --ignore it may turn out to be one that is passed over, and the run then goes on. */
+    if (!replayer->subject->settings.carries_on || verdict->known_count + 2 > HP_MAX_KNOWN)
         stop(campaign);
     struct hp_case found = hp_case_from(failed);
     found.seconds = hp_now() - replayer->summary.started;
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
     if (hp_case_pursue(&found, replayer->subject, failed->client.board, campaign->folders.findings,
-                       SHRINK_SECONDS))
+                       SHRINK_SECONDS)) {
         hp_summary_add(&replayer->summary, &found, true);
+        if (!campaign->options.keep_going)
+            stop(campaign);
+    }
     make_known(campaign, signature);
     if (found.finding.signature != signature)
         make_known(campaign, found.finding.signature);

@@ -87,7 +87,10 @@ static void *alloc(void *state, size_t size, size_t alignment)
 {
     (void)alignment;
     struct heap *heap = state;
-    if (size == 24 && (flaw("no_crash") || (flaw("flaky") && remove("first-time") == 0)))
+    if (size == 24 && flaw("masked") && remove("first-time") == 0)
+        return heap;
+    if (size == 24 &&
+        (flaw("no_crash") || flaw("masked") || (flaw("flaky") && remove("first-time") == 0)))
         raise(SIGILL);
     for (volatile bool stuck = size == 24 && flaw("no_hang"); stuck;)
         continue;

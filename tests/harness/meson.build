@@ -41,6 +41,7 @@ if have_libfuzzer
     'a_corpus_may_be_a_text_trace',
     'what_does_not_replay_is_kept',
     'interrupted_runs_that_share_a_folder_lose_nothing',
+    'an_ignored_finding_does_not_end_a_run',
     'an_interrupt_ends_a_long_trace',
   ]
 endif
