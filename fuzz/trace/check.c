@@ -64,7 +64,7 @@ static void note_place(void *context, const struct hp_step *steps, size_t count)
         *(uint32_t *)context = steps[count - 1].op;
 }
 
-static bool check_limits(const struct hp_trace *trace, struct hp_mistake *mistake)
+bool hp_text_check_limits(const struct hp_trace *trace, struct hp_mistake *mistake)
 {
     uint64_t rounds = 1;
     uint64_t calls = 0;
@@ -87,5 +87,5 @@ static bool check_limits(const struct hp_trace *trace, struct hp_mistake *mistak
 bool hp_text_check(struct hp_trace *trace, struct hp_mistake *mistake)
 {
     return check_repeats(trace, mistake) && check_names(trace, mistake) &&
-           check_limits(trace, mistake);
+           hp_text_check_limits(trace, mistake);
 }

@@ -5,6 +5,7 @@
 #include "base/bits.h"
 #include "base/die.h"
 #include "trace/expand.h"
+#include "trace/text.h"
 
 enum {
     FLATTEN_UP_TO = 1 << 14,
@@ -25,6 +26,9 @@ struct shrinker {
 static bool fails(struct shrinker *shrinker, struct hp_trace *candidate)
 {
     hp_trace_tidy(candidate);
+    /* Without one of its frees, a trace may hold more blocks than can be run. */
+    if (!hp_text_check_limits(candidate, &(struct hp_mistake){0}))
+        return false;
     const enum hp_trial trial = shrinker->test(shrinker->context, candidate);
     shrinker->too_late = trial == HP_TRIAL_TOO_LATE;
     return trial == HP_TRIAL_FAILS;
@@ -47,6 +51,15 @@ static bool try_splice(struct shrinker *shrinker, size_t index, size_t removed,
     return true;
 }
 
+/* Whether the span holds the `end` of a `repeat` before it. That stays, or the loop would take in
+ * all that follows. */
+static bool ends_a_repeat(const struct hp_trace *trace, size_t begin, size_t end)
+{
+    while (begin < end && !hp_op_closes_repeat(&trace->ops[begin]))
+        begin++;
+    return begin < end && trace->ops[begin].code == HP_OP_END;
+}
+
 /* Works from the back: what follows a failure never matters. */
 static void drop_operations(struct shrinker *shrinker)
 {
@@ -54,13 +67,12 @@ static void drop_operations(struct shrinker *shrinker)
     for (size_t span = HP_BIT(hp_log2(best->length)); span && !shrinker->too_late; span /= 2) {
         for (size_t end = best->length; end > 0 && !shrinker->too_late;) {
             const size_t begin = end - HP_MIN(span, end);
-            const size_t before = best->length;
-            /* Tidying would put a lone `end` straight back. */
-            if (end - begin > 1 || best->ops[begin].code != HP_OP_END)
+            const struct hp_op closing = {.code = HP_OP_END, .count = 1};
+            if (!ends_a_repeat(best, begin, end))
                 try_splice(shrinker, begin, end - begin, NULL);
+            else if (end - begin > 1)
+                try_splice(shrinker, begin, end - begin, &closing);
             end = HP_MIN(begin, best->length);
-            if (best->length > before)
-                break;
         }
     }
 }

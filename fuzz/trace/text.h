@@ -25,7 +25,8 @@ bool hp_text_parse(struct hp_trace *trace, struct hp_bytes text, struct hp_mista
 /* Checks that a freshly parsed trace uses its names rightly and keeps to the limits. */
 bool hp_text_check(struct hp_trace *trace, struct hp_mistake *mistake);
 
-/* These two take a trace that was parsed or tidied. */
+/* These three take a trace that was parsed or tidied. */
+bool hp_text_check_limits(const struct hp_trace *trace, struct hp_mistake *mistake);
 void hp_text_print_op(FILE *out, const struct hp_trace *trace, size_t index);
 void hp_text_print(FILE *out, const struct hp_trace *trace, const char *indent);
 

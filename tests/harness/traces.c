@@ -182,9 +182,36 @@ static void shrinking_reaches_the_plainest_trace(void **state)
     assert_prints(&trace, "b0 = alloc 8\nfree b0\nb1 = alloc 1000\n");
 }
 
+static enum hp_trial passes_if_valid(void *context, const struct hp_trace *candidate)
+{
+    ++*(int *)context;
+    const struct hp_bytes text = text_of(candidate);
+    struct hp_trace again = parsed(text.data);
+    hp_trace_clear(&again);
+    free(text.data);
+    return HP_TRIAL_PASSES;
+}
+
+static void shrinking_tries_only_valid_traces(void **state)
+{
+    (void)state;
+    const char *const texts[] = {
+        "a = alloc 8\nrepeat 9\ntrim\ntrim\nend\nb = realloc a 9\ntrim", /* renames, if `end` goes */
+        "repeat 3\na = alloc 8 times 1500000\nfree a\nend", /* too many, if `free` goes */
+    };
+    for (size_t i = 0; i < HP_COUNT(texts); i++) {
+        struct hp_trace trace = parsed(texts[i]);
+        int trials = 0;
+        hp_shrink(&trace, passes_if_valid, &trials);
+        assert_true(trials > 0);
+        hp_trace_clear(&trace);
+    }
+}
+
 HP_RUN_TESTS(cmocka_unit_test(text_as_people_save_it_reads_the_same),
              cmocka_unit_test(a_mistake_is_named_with_its_line),
              cmocka_unit_test(bulk_operations_take_the_blocks_that_they_say),
              cmocka_unit_test(any_bytes_decode_to_a_bounded_trace_that_survives_as_text),
              cmocka_unit_test(mutated_inputs_survive_as_text_and_use_every_operation),
-             cmocka_unit_test(shrinking_reaches_the_plainest_trace))
+             cmocka_unit_test(shrinking_reaches_the_plainest_trace),
+             cmocka_unit_test(shrinking_tries_only_valid_traces))
