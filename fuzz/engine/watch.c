@@ -66,6 +66,17 @@ static void note_death(struct hp_verdict *verdict, int status)
                         WEXITSTATUS(status), doing);
 }
 
+static void skip_from_now_on(struct hp_giants *giants)
+{
+    /* Mere bookkeeping for a vast block may be too much, where 4 GiB is fine. */
+    const uint64_t from = giants->size >= VAST ? VAST : HP_GIANT;
+    uint64_t *limit = &giants->skipped_from[giants->kind % HP_GIANT_KINDS];
+    if (*limit == 0 || *limit > from)
+        *limit = from;
+    else if (giants->kind != HP_GIANT_NONE) /* an impossible size passes limits: make no giants */
+        giants->skipped_from[HP_GIANT_FREE] = HP_GIANT;
+}
+
 enum hp_outcome hp_watch_conclude(const struct hp_watch *watch, struct hp_board *board, int status)
 {
     struct hp_verdict *verdict = &board->verdict;
@@ -80,9 +91,7 @@ enum hp_outcome hp_watch_conclude(const struct hp_watch *watch, struct hp_board 
     if (board->abandoned)
         return HP_OUTCOME_PASSED_OVER;
     if (watch->alarm == HP_ALARM_GIANT) {
-        /* Mere bookkeeping for a vast block may be too much, where 4 GiB is fine. */
-        giants->skipped_from[giants->kind % HP_GIANT_KINDS] =
-            giants->size >= VAST ? VAST : HP_GIANT;
+        skip_from_now_on(giants);
         return HP_OUTCOME_TOO_GIANT;
     }
     if (watch->alarm == HP_ALARM_HANG)

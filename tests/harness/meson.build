@@ -18,7 +18,8 @@ foreach name : fuzz_targets
 endforeach
 
 flawed = executable('flawed', 'flawed.c', dependencies: heapproof_fuzz_dep)
-all_programs = [flawed, faulty_modules['hostile_crashes']]
+truncating = shared_module('truncating', 'truncating.c', c_args: '-D_GNU_SOURCE')
+all_programs = [flawed, truncating, faulty_modules['hostile_crashes']]
 foreach _, program : target_programs
   all_programs += program
 endforeach
@@ -28,6 +29,7 @@ cases = [
   'a_trace_past_the_limit_is_refused',
   'replay_explains_in_the_words_of_the_file',
   'minimize_shrinks_and_leaves_the_file',
+  'a_giant_call_is_not_retried_for_ever',
   'an_interrupt_keeps_what_shrinking_gained',
   'a_finding_that_cannot_be_saved_is_printed',
   'minimize_leaves_a_saved_finding',
