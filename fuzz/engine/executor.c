@@ -139,6 +139,7 @@ static void run_steps(void *context, const struct hp_step *steps, size_t count)
         executor->board->running = false;
         _exit(HP_EXIT_CLEAN);
     }
+    executor->board->verdict.beats++;
     for (const struct hp_step *end = steps + count; steps < end;) {
         struct stint stint = {executor, steps, 0};
         while (steps < end && !steers(steps))

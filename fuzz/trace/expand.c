@@ -8,6 +8,7 @@
 
 enum {
     BATCH = 128,
+    QUIET_ROUNDS = 1 << 19, /* the sink hears of a loop this often, even one that makes no step */
     RING_CELLS = HP_MAX_OPS + 4 * HP_MAX_LIVE,
 };
 
@@ -247,9 +248,12 @@ bool hp_expand(struct hp_expander *expander, const struct hp_op *ops, size_t beg
             continue;
         }
         const size_t body_end = hp_repeat_end(ops, end, i);
-        for (uint64_t round = 0; round < ops[i].size && !expander->overflowed; round++)
+        for (uint64_t round = 0; round < ops[i].size && !expander->overflowed; round++) {
             for (size_t k = i + 1; k < body_end; k++)
                 expand_one(expander, ops, k, round);
+            if ((round + 1) % QUIET_ROUNDS == 0)
+                flush(expander);
+        }
         i = body_end;
     }
     if (expander->overflowed)
