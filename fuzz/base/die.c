@@ -9,6 +9,12 @@
 #include <unistd.h>
 
 static char *mailbox;
+static const char *last_words;
+
+void hp_die_adding(const char *line)
+{
+    last_words = line;
+}
 
 void hp_die_into(char *message)
 {
@@ -26,6 +32,8 @@ void hp_die(const char *format, ...)
         fputs("heapproof: ", stderr);
         vfprintf(stderr, format, arguments);
         fputc('\n', stderr);
+        if (last_words)
+            fprintf(stderr, "heapproof: %s\n", last_words);
     }
     va_end(arguments);
     _exit(HP_EXIT_TROUBLE); /* libFuzzer would take `exit` for a crash */

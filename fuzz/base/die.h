@@ -25,6 +25,9 @@ _Noreturn void hp_die(const char *format, ...) HP_PRINTF(1, 2);
 /* From now on `hp_die` writes into these HP_MESSAGE_SIZE bytes instead, for another process. */
 void hp_die_into(char *message);
 
+/* From now on `hp_die` prints this line after the cause; NULL for none. */
+void hp_die_adding(const char *line);
+
 /* Zeroed pages that cost nothing until touched. They come from no allocator under test. */
 void *hp_map(size_t size);
 

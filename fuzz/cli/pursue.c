@@ -150,6 +150,8 @@ bool hp_case_pursue(struct hp_case *found, struct hp_subject *subject,
         found->finding.exhibits[i].op = HP_NO_OP;
     const bool draft_is_ours = hp_case_save(found, subject, folder);
     char *draft = hp_format("%s", found->file);
+    char *pointer = hp_format("an unconfirmed finding is saved in %s", draft);
+    hp_die_adding(pointer);
 
     struct pursuit pursuit = {subject, start_like(subject, failed, false), HP_PROPERTIES,
                               hp_now() + seconds};
@@ -172,6 +174,8 @@ bool hp_case_pursue(struct hp_case *found, struct hp_subject *subject,
         hp_case_save(found, subject, folder);
     if (draft_is_ours && (!counts || strcmp(draft, found->file) != 0))
         unlink(draft);
+    hp_die_adding(NULL);
+    free(pointer);
     free(draft);
     return counts;
 }

@@ -28,7 +28,9 @@ void hp_explain(FILE *out, const struct hp_finding *finding, const struct hp_tra
                 const char *target, const char *prefix)
 {
     fprintf(out, "%s broken ", hp_property_names[finding->property]);
-    if (finding->op >= trace->length)
+    if (finding->op == HP_NO_OP)
+        fprintf(out, "by step %zu", trace->length);
+    else if (finding->op >= trace->length)
         fprintf(out, "at the end, after step %zu,", trace->length);
     else
         fprintf(out, "at step %" PRIu32 " of %zu", finding->op + 1, trace->length);

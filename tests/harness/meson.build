@@ -29,6 +29,7 @@ cases = [
   'a_trace_past_the_limit_is_refused',
   'replay_explains_in_the_words_of_the_file',
   'minimize_shrinks_and_leaves_the_file',
+  'trouble_after_a_finding_names_its_file',
   'steps_that_make_no_call_are_no_hang',
   'a_giant_call_is_not_retried_for_ever',
   'an_interrupt_keeps_what_shrinking_gained',
