@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 
 #define ARENA_SIZE ((size_t)1 << 33)
-#define KEPT_RESIDENT ((size_t)1 << 28) /* from one heap to the next */
+#define KEPT_RESIDENT ((size_t)1 << 27) /* from one heap to the next */
 #define MAX_BLOCK ((size_t)1 << 26)
 #define MAX_RESERVATION ((size_t)1 << 30)
 
