@@ -79,6 +79,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         _exit(HP_EXIT_CLEAN);
     read_input(&trace, data, size);
     board->verdict.tally.inputs++;
+    /* The command has run a stored soak already, and the journal has no place for one midway. */
+    for (size_t i = 0; engine->commanded && i < trace.length; i++)
+        if (trace.ops[i].code == HP_OP_SOAK)
+            trace.ops[i].code = HP_OP_END;
     /* Without the command there is no journal to save, so each input must fail alone. */
     if (engine->commanded)
         hp_schedule_run(&schedule, engine, &trace);
