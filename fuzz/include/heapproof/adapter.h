@@ -17,7 +17,8 @@ extern "C" {
 #endif
 
 /* What the harness lends to a heap; valid until `destroy`. It keeps books on `upstream` and
- * `pages`, which brings `in_bounds` and `nothing_lost`, and makes them refuse on a trace's word. */
+ * `pages`, which brings `in_bounds` and `nothing_lost`, and makes them refuse on a trace's word.
+ * A target that sets `buffer_size` or `grows` is hosted: all its blocks must lie in this memory. */
 struct hp_host {
     struct hp_allocator upstream;
     struct hp_pages pages;
@@ -85,16 +86,18 @@ struct hp_target {
      * the target cannot run. */
     const char *(*setup)(struct hp_target *target);
 
-    /* The heap. `init` makes a new one in `heap_size` bytes that the harness provides, and may
-     * return false if the host refuses. Without `init` the heap is the process's own, and the
-     * harness gets a new one by starting a new process. */
+    /* The heap. `init` makes a new one in `heap_size` bytes of junk that the harness provides, and
+     * returns true, or false if the host refuses. It runs many times in one process, so it must
+     * reset any static state too. Without `init` the heap is the process's own, and the harness
+     * gets a new one by starting a new process. */
     size_t heap_size;
     size_t buffer_size;
     unsigned variants;
     bool (*init)(void *heap, const struct hp_host *host);
     void (*destroy)(void *heap); /* returns all to the host, live blocks too */
 
-    /* The calls. Either these, or `standard`, which brings the promises of C and POSIX. */
+    /* The calls. Either these, or `standard`, which brings the promises of C and POSIX.
+     * `free` does nothing in an arena. */
     void *(*alloc)(void *heap, size_t size, size_t alignment);
     void (*free)(void *heap, void *block, size_t size, size_t alignment);
     void *(*resize)(void *heap, void *block, size_t old_size, size_t new_size, size_t alignment);
@@ -104,27 +107,27 @@ struct hp_target {
     const struct hp_malloc_family *standard;
 
     /* The promises. */
-    size_t alignment;                     /* of every block */
+    size_t alignment;                     /* of every block; a power of two */
     size_t (*alignment_for)(size_t size); /* instead, where it depends on the size */
     size_t max_alignment;                 /* the most that may be asked; 0 if none may */
     size_t max_size;                      /* the most that may be asked; 0 for any size */
     bool resize_keeps_alignment;
-    bool resize_to_zero_frees;
+    bool resize_to_zero_frees; /* else NULL from that is a failure, which keeps the block */
     bool free_takes_null;
     bool thread_safe;
-    bool grows;        /* a request of a sane size fails only when the host refuses */
+    bool grows;        /* from the host: a request of a sane size fails only when that refuses */
     bool calls_oom;    /* and only once `host->oom` has returned false */
     bool returns_idle; /* with all freed and trimmed, it holds at most `idle_bytes` of the host's */
     size_t idle_bytes;
     bool keeps_freed;       /* as an arena does, so that `bounded_growth` is not checked */
-    bool reads_live_blocks; /* turns inverted poisoning off */
+    bool reads_live_blocks; /* so they are not poisoned while the allocator runs */
 
     /* `lists_intact`: a walker, a self-check that returns NULL or what is wrong, or both. */
     void (*walk)(void *heap, struct hp_walk *walk);
     const char *(*check)(void *heap);
     bool merges_at_once; /* no two free extents touch */
 
-    /* `nothing_lost`, with `walk`: the bytes that a live block occupies, headers included. */
+    /* `nothing_lost`, with `walk` and a host: the bytes that a live block occupies, with headers. */
     size_t (*footprint)(void *heap, void *block, size_t size, size_t alignment);
 
     /* `no_needless_failure`, with `walk`. */
