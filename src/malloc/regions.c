@@ -142,10 +142,10 @@ static void map_spares(size_t size, void *owner)
         pause_left--;
         return;
     }
-    char *span = hp_os_pages.reserve(NULL, size, size);
+    char *span =
+        size == HP_HUGE_PAGE_SIZE ? hp_os_huge_page() : hp_os_pages.reserve(NULL, size, size);
     if (!span)
         return;
-    hp_os_pages.commit(NULL, span, size);
     for (char *start = span + size; start != span;) {
         start -= HP_HEAP_REGION_SIZE;
         struct region *region = region_of(start);
@@ -200,12 +200,10 @@ static bool commit(void *owner, void *start, size_t size)
     return true;
 }
 
+/* A heap decommits only groups. */
 static void decommit(void *owner, void *start, size_t size)
 {
-    if (!hp_regions_hold(start)) {
-        hp_os_pages.decommit(owner, start, size);
-        return;
-    }
+    (void)owner;
     hp_regions_lock();
     make_idle(region_of(start), groups_in(start, size));
     if (idle_bytes > allowance)

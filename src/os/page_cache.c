@@ -72,11 +72,9 @@ static void *reserve_cached(struct hp_page_cache *cache, size_t size, size_t ali
 /* Makes a huge page, and caches the half that is not needed yet. */
 static void *reserve_half_huge(struct hp_page_cache *cache)
 {
-    char *start = hp_os_pages.reserve(hp_os_pages.context, HP_HUGE_PAGE_SIZE, HP_HUGE_PAGE_SIZE);
-    if (start == NULL)
-        return NULL;
-    (void)hp_os_pages.commit(hp_os_pages.context, start, HP_HUGE_PAGE_SIZE); /* never refuses */
-    keep(cache, (struct hp_cached_range){start + HALF_HUGE, HALF_HUGE, true});
+    char *start = hp_os_huge_page();
+    if (start != NULL)
+        keep(cache, (struct hp_cached_range){start + HALF_HUGE, HALF_HUGE, true});
     return start;
 }
 

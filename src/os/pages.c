@@ -69,13 +69,22 @@ static bool commit(void *context, void *start, size_t size)
 static void decommit(void *context, void *start, size_t size)
 {
     (void)context;
-    /* Unless told, the kernel in time fills the hole again to make a huge page. The advice covers
-     * all of that page, or each hole would be a mapping of its own. If another mapping shares the
-     * page, it could not have been huge anyway. */
-    const size_t before = (uintptr_t)start % HP_HUGE_PAGE_SIZE;
-    const size_t after = gap_to((char *)start + size, HP_HUGE_PAGE_SIZE);
-    (void)madvise((void *)((uintptr_t)start - before), before + size + after, MADV_NOHUGEPAGE);
-    advise_whole(start, size, system_page(), MADV_DONTNEED);
+    const size_t page = system_page();
+    /* Unless told, the kernel in time fills the hole again to make a huge page. */
+    advise_whole(start, size, page, MADV_NOHUGEPAGE);
+    advise_whole(start, size, page, MADV_DONTNEED);
 }
 
 const struct hp_pages hp_os_pages = {NULL, reserve, commit, decommit, release};
+
+void *hp_os_huge_page(void)
+{
+    char *start = reserve(NULL, HP_HUGE_PAGE_SIZE, HP_HUGE_PAGE_SIZE);
+    if (start != NULL) {
+        commit(NULL, start, HP_HUGE_PAGE_SIZE);
+        *start = 0;
+        /* The page stays huge, and the advice on a hole in it will not split the mapping. */
+        (void)madvise(start, HP_HUGE_PAGE_SIZE, MADV_NOHUGEPAGE);
+    }
+    return start;
+}

@@ -1,5 +1,5 @@
 /* Tests the operating system's upstreams. */
-#define _DEFAULT_SOURCE
+#define _GNU_SOURCE
 #include <heapproof/os.h>
 #include <heapproof/page_cache.h>
 
@@ -106,13 +106,29 @@ static void holes_in_huge_pages_do_not_use_up_mappings(void **state)
 {
     (void)state;
     const size_t hole = MIB / 16;
-    char *start = hp_os_pages.reserve(NULL, 16 * MIB, HP_HUGE_PAGE_SIZE);
-    assert_true(hp_os_pages.commit(NULL, start, 16 * MIB));
+    char *start = hp_os_huge_page();
+    assert_non_null(start);
+    assert_int_equal((uintptr_t)start % HP_HUGE_PAGE_SIZE, 0);
     const size_t before = count_mappings();
-    for (size_t offset = 0; offset < 16 * MIB; offset += 2 * hole)
+    for (size_t offset = 0; offset < HP_HUGE_PAGE_SIZE; offset += 2 * hole)
         hp_os_pages.decommit(NULL, start + offset, hole);
-    assert_true(count_mappings() <= before + 2);
-    hp_os_pages.release(NULL, start, 16 * MIB);
+    assert_true(count_mappings() <= before);
+    assert_false(wants_huge_pages(start + hole));
+    hp_os_pages.release(NULL, start, HP_HUGE_PAGE_SIZE);
+}
+
+/* `mremap` refuses a range that advice has split in two. */
+static void decommit_leaves_the_mappings_beside_it_whole(void **state)
+{
+    (void)state;
+    char *start = hp_os_pages.reserve(NULL, 4 * MIB, HP_HUGE_PAGE_SIZE);
+    char *neighbour = mmap(start + MIB, 3 * MIB, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    hp_os_pages.decommit(NULL, start, MIB);
+    neighbour = mremap(neighbour, 3 * MIB, 4 * MIB, MREMAP_MAYMOVE);
+    assert_ptr_not_equal(neighbour, MAP_FAILED);
+    assert_int_equal(munmap(neighbour, 4 * MIB), 0);
+    hp_os_pages.release(NULL, start, MIB);
 }
 
 static void check_resize(const struct hp_allocator *from, size_t old_size, size_t new_size,
@@ -248,6 +264,7 @@ int main(void)
         cmocka_unit_test(decommit_and_release_lower_the_resident_size),
         cmocka_unit_test(only_whole_huge_pages_of_a_chunk_are_huge),
         cmocka_unit_test(holes_in_huge_pages_do_not_use_up_mappings),
+        cmocka_unit_test(decommit_leaves_the_mappings_beside_it_whole),
         cmocka_unit_test(resize_keeps_contents_and_alignment_between_all_sizes),
         cmocka_unit_test(sizes_that_would_wrap_fail),
         cmocka_unit_test(a_cache_keeps_the_latest_pages_up_to_its_limit),

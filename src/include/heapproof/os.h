@@ -13,10 +13,14 @@
 extern "C" {
 #endif
 
-/* Address space from `mmap`. `decommit` and `release` lower the resident size at once. A `commit`
- * that covers whole, aligned huge pages asks for huge pages there; no other memory gets them.
- * It never calls `malloc`. */
+/* Address space from `mmap`. `decommit` and `release` lower the resident size at once, and pages that
+ * are decommitted may still be touched. A `commit` that covers whole, aligned huge pages asks for
+ * huge pages there; no other memory gets them. It never calls `malloc`. */
 extern const struct hp_pages hp_os_pages;
+
+/* A committed reservation of `hp_os_pages` that is one huge page where the system has them, or NULL.
+ * It is resident at once. Unlike holes in a huge `commit`, holes in it take no mapping each. */
+void *hp_os_huge_page(void);
 
 /* Blocks from the C library's `malloc`, at any alignment. */
 extern const struct hp_allocator hp_os_malloc;
