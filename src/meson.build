@@ -9,6 +9,7 @@ allocator_sources = files(
   'layers/extents.c',
   'layers/heap.c',
   'layers/heap_allocator.c',
+  'layers/heap_hollow.c',
   'layers/heap_large.c',
   'layers/heap_misuse.c',
   'layers/heap_regions.c',

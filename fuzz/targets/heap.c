@@ -5,9 +5,10 @@
 #include <heapproof/adapter.h>
 #include <heapproof/heap.h>
 
-#define PAGE_ROOM (HP_PAGE_SIZE - HP_HEAP_GRANULE)
+#include <string.h>
+
+#define PAGE_BYTES (HP_PAGE_ROOM * HP_HEAP_GRANULE)
 #define COOKIE (HP_HEAP_COOKIES / 2)
-#define LAST_GRANULE (HP_PAGE_GRANULES - 1)
 #define BATCH 4
 
 /* Only the map of regions outlasts a trim: a page for each 256 MiB of the host's addresses.
@@ -29,6 +30,13 @@ struct holdings {
     size_t regions, groups, shelved;
 };
 
+/* Leaves nothing of what the pages held, so the harness sees it if any of that was in use. */
+static void discard(void *context, void *start, size_t size)
+{
+    (void)context;
+    memset(start, 0x5a, size);
+}
+
 static bool init(void *state, const struct hp_host *host)
 {
     struct subject *subject = state;
@@ -36,6 +44,7 @@ static bool init(void *state, const struct hp_host *host)
     subject->requests = 0;
     subject->complaint = NULL;
     hp_heap_init(&subject->heap, &host->pages, &host->upstream, &host->misuse);
+    hp_heap_set_discard(&subject->heap, discard);
     return true;
 }
 
@@ -142,17 +151,25 @@ static struct hp_defence defence(enum hp_misuse_kind kind, size_t size, size_t a
 /* Counts the blocks of a page by their cookies. */
 static void walk_page(struct hp_walk *walk, const struct hp_granule *page, struct census *census)
 {
-    hp_walk_overhead(walk, page, HP_HEAP_GRANULE);
     hp_walk_agree(walk, "a page's lower fence", page[0].back, HP_COOKIE_FENCE);
-    hp_walk_agree(walk, "a page's upper fence", page[LAST_GRANULE].front, HP_COOKIE_FENCE);
-    for (size_t start = 0, end = 0; start < LAST_GRANULE; start = end) {
+    hp_walk_agree(walk, "a page's upper fence", page[HP_PAGE_ROOM].front, HP_COOKIE_FENCE);
+    for (size_t start = 0, end = 0; start < HP_PAGE_ROOM; start = end) {
         const uint32_t cookie = page[start].front;
         end = start + cookie / HP_HEAP_GRANULE;
-        hp_walk_agree(walk, "a block ends in its page", true, start < end && end <= LAST_GRANULE);
+        hp_walk_agree(walk, "a block ends in its page", true, start < end && end <= HP_PAGE_ROOM);
         hp_walk_agree(walk, "a back cookie", page[end].back, cookie);
         census->live += cookie % 2;
         census->free += 1 - cookie % 2;
     }
+}
+
+/* The core counts a discarded page as a live block. To a request it is as good as a free one. */
+static void walk_discarded(struct hp_walk *walk, const struct hp_granule *page,
+                           struct census *census)
+{
+    hp_walk_list(walk, PAGE_BYTES, PAGE_BYTES, HP_FIT_LARGER);
+    hp_walk_free(walk, page + 1, PAGE_BYTES);
+    census->live++;
 }
 
 /* An extent starts where its payload would, so that it lines up with the live blocks. */
@@ -161,7 +178,7 @@ static size_t walk_list(struct hp_walk *walk, const struct hp_heap_group *group,
     const struct hp_granule *at = group->pages->at;
     const size_t least = (list + 1) * HP_HEAP_GRANULE;
     size_t count = 0;
-    hp_walk_list(walk, least, list + 1 < HP_HEAP_LISTS ? least : PAGE_ROOM, HP_FIT_LARGER);
+    hp_walk_list(walk, least, list + 1 < HP_HEAP_LISTS ? least : PAGE_BYTES, HP_FIT_LARGER);
     for (size_t previous = 0, end = group->core.heads[list]; end != 0; count++) {
         hp_walk_agree(walk, "a link stays in its group", true, end < HP_GROUP_GRANULES);
         hp_walk_free(walk, (const char *)&at[end + 1] - at[end].back, at[end].back);
@@ -176,8 +193,14 @@ static void walk_group(struct hp_walk *walk, const struct hp_heap *heap,
                        const struct hp_heap_group *group)
 {
     struct census census = {0};
-    for (size_t first = 0; first < HP_GROUP_GRANULES; first += HP_PAGE_GRANULES)
-        walk_page(walk, &group->pages->at[first], &census);
+    for (size_t first = 0; first < HP_GROUP_GRANULES; first += HP_PAGE_GRANULES) {
+        const struct hp_granule *page = &group->pages->at[first];
+        hp_walk_overhead(walk, page, HP_HEAP_GRANULE);
+        if (hp_region_is_discarded(group, page))
+            walk_discarded(walk, page, &census);
+        else
+            walk_page(walk, page, &census);
+    }
     size_t listed = 0;
     size_t largest = 0;
     uint64_t stocked = 0;
@@ -192,9 +215,11 @@ static void walk_group(struct hp_walk *walk, const struct hp_heap *heap,
     hp_walk_agree(walk, "a group's live blocks", group->core.live, census.live);
     hp_walk_agree(walk, "a group's free blocks", listed, census.free);
     hp_walk_agree(walk, "a group's shelf", group->largest,
-                  group == heap->current ? HP_HEAP_LISTS : largest);
+                  group == heap->current || group->hollow != 0 ? HP_HEAP_LISTS : largest);
+    hp_walk_agree(walk, "the current group is whole", true,
+                  group != heap->current || group->hollow == 0);
     hp_walk_agree(walk, "no group but the spare is empty", true,
-                  census.live != 0 || group == heap->spare);
+                  census.live != (size_t)__builtin_popcount(group->hollow) || group == heap->spare);
 }
 
 /* Counts the regions on a list, their groups, and those of them that belong on a shelf. */

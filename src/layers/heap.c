@@ -3,6 +3,7 @@
  * What is rare in `hp_heap_alloc` and `hp_heap_free` is a tail call, so that they save no registers
  * for it. */
 #include "guard.h"
+#include "heap_hollow.h"
 #include "heap_large.h"
 #include "heap_misuse.h"
 #include "heap_shelves.h"
@@ -45,6 +46,13 @@ HP_HEAP_HOT void *lend(struct hp_group_pages *pages, size_t start, size_t size)
     return __builtin_expect(hp_guard_available(), 0) ? unpoisoned(block, size) : block;
 }
 
+static void shelve_current(struct hp_heap *heap)
+{
+    if (heap->current != NO_GROUP)
+        hp_shelf_add(heap, heap->current);
+    heap->current = NO_GROUP;
+}
+
 /* Sees to it that the current group has a free block of `granules`; false when memory is out. */
 HP_HEAP_HOT bool make_room(struct hp_heap *heap, size_t granules)
 {
@@ -53,8 +61,8 @@ HP_HEAP_HOT bool make_room(struct hp_heap *heap, size_t granules)
     struct hp_heap_group *group = hp_shelf_take(heap, granules);
     if (group == NULL && (group = hp_region_commit_group(heap)) == NULL)
         return false;
-    if (heap->current != NO_GROUP)
-        hp_shelf_add(heap, heap->current);
+    hp_hollow_make_whole(group);
+    shelve_current(heap);
     group->largest = HP_HEAP_LISTS;
     heap->current = group;
     return true;
@@ -115,9 +123,11 @@ HP_HEAP_HOT void release(struct hp_heap *heap, struct hp_heap_group *group, void
         refile(heap, group);
 }
 
-RARE void release_poisoned(struct hp_heap *heap, struct hp_heap_group *group, void *block,
-                           size_t size)
+/* The same, also in a hollow group or under AddressSanitizer. */
+RARE void release_with_care(struct hp_heap *heap, struct hp_heap_group *group, void *block,
+                            size_t size)
 {
+    hp_hollow_make_whole(group);
     hp_guard_close(block, size - HP_HEAP_COOKIES);
     release(heap, group, block, size);
 }
@@ -135,6 +145,13 @@ void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
     const struct hp_pages cached = hp_page_cache_init(&heap->cache, HP_HEAP_CACHED_BYTES);
     if (pages == NULL)
         heap->pages = cached;
+    if (pages == NULL || pages == &hp_os_pages)
+        heap->discard = hp_os_pages.decommit;
+}
+
+void hp_heap_set_discard(struct hp_heap *heap, hp_heap_discard *discard)
+{
+    heap->discard = discard;
 }
 
 void hp_heap_destroy(struct hp_heap *heap)
@@ -145,7 +162,9 @@ void hp_heap_destroy(struct hp_heap *heap)
     const struct hp_pages pages = heap->pages;
     const struct hp_allocator upstream = heap->upstream;
     const struct hp_misuse_handler misuse = heap->misuse;
+    hp_heap_discard *discard = heap->discard;
     hp_heap_init(heap, &pages, &upstream, &misuse);
+    heap->discard = discard;
 }
 
 void *hp_heap_alloc(struct hp_heap *heap, size_t size)
@@ -202,8 +221,8 @@ void hp_heap_free(struct hp_heap *heap, void *block)
     struct hp_heap_group *group = group_of(heap, block);
     if (group == NULL)
         hp_large_free(heap, block);
-    else if (__builtin_expect(hp_guard_available(), 0))
-        release_poisoned(heap, group, block, hp_heap_check(heap, group, block));
+    else if (__builtin_expect(group->hollow != 0 || hp_guard_available(), 0))
+        release_with_care(heap, group, block, hp_heap_check(heap, group, block));
     else
         release(heap, group, block, hp_heap_check(heap, group, block));
 }
@@ -213,6 +232,7 @@ static bool resize_in_place(struct hp_heap *heap, struct hp_heap_group *group, v
 {
     const size_t old_size = hp_heap_check(heap, group, block);
     hp_heap_check_neighbours(heap, block, old_size);
+    hp_hollow_make_whole(group);
     if (size > HP_HEAP_MAX_SMALL ||
         !hp_group_resize(&group->core, group->pages, hp_region_start_of(block), granules_for(size)))
         return false;
@@ -297,6 +317,7 @@ static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *
 {
     char *first = blocks[0];
     size_t size = hp_heap_check(heap, group, first);
+    hp_hollow_make_whole(group);
     size_t run = 1;
     for (; run < count && hp_region_pages_of(blocks[run]) == group->pages; run++) {
         char *next = blocks[run];
@@ -309,7 +330,7 @@ static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *
         hp_group_join(&group->core, group->pages, hp_region_start_of(first),
                       hp_region_start_of(upper));
     }
-    release_poisoned(heap, group, first, size);
+    release_with_care(heap, group, first, size);
     return run;
 }
 
@@ -324,12 +345,19 @@ void hp_heap_free_many(struct hp_heap *heap, void *const *blocks, size_t count)
     }
 }
 
-void hp_heap_trim(struct hp_heap *heap)
+bool hp_heap_trim(struct hp_heap *heap)
 {
+    const size_t groups = heap->groups;
     replace_spare(heap, NULL);
+    bool had_pages = heap->groups != groups || heap->cache.count != 0;
     hp_page_cache_flush(&heap->cache);
+    if (heap->discard != NULL) {
+        shelve_current(heap);
+        had_pages |= hp_hollow_out(heap);
+    }
     if (heap->large.count == 0)
         hp_large_free_all(heap);
+    return had_pages;
 }
 
 struct hp_heap_stats hp_heap_get_stats(const struct hp_heap *heap)

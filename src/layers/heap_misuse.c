@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LAST_GRANULE (HP_PAGE_GRANULES - 1)
-
 static _Noreturn void report(const struct hp_heap *heap, enum hp_misuse_kind kind,
                              const void *block, const void *byte)
 {
@@ -34,7 +32,7 @@ static size_t size_in(uint32_t cookie, size_t room)
 __attribute__((no_sanitize_address)) static size_t end_from_above(const struct hp_granule *page,
                                                                   size_t start)
 {
-    size_t end = LAST_GRANULE;
+    size_t end = HP_PAGE_ROOM;
     for (size_t size = 0; (size = size_in(page[end].back, end - start)) != 0; end -= size) {
         if (end - size == start)
             return end;
@@ -59,7 +57,7 @@ report_damage(const struct hp_heap *heap, const struct hp_granule *page, size_t 
 {
     const void *block = &page[start + 1];
     const uint32_t *front = &page[start].front;
-    const size_t end_by_front = start + size_in(*front, LAST_GRANULE - start);
+    const size_t end_by_front = start + size_in(*front, HP_PAGE_ROOM - start);
     const size_t end_by_back = end_from_above(page, start);
     /* If they agree on the size, the block was live: a caller writes beside its own blocks. */
     const bool front_whole = end_by_front != start && *front % 2 != 0;
@@ -76,14 +74,15 @@ __attribute__((no_sanitize_address)) void hp_heap_refuse(const struct hp_heap *h
     struct hp_heap_region *region = hp_heap_region_of(heap, block);
     if (region == NULL || offset % HP_HEAP_GRANULE != 0 || offset == 0)
         report(heap, HP_MISUSE_FOREIGN_POINTER, block, NULL);
-    if (hp_region_group_of(region, block)->core.live == 0)
+    const struct hp_heap_group *group = hp_region_group_of(region, block);
+    if (group->core.live == 0 || hp_region_is_discarded(group, block))
         report(heap, HP_MISUSE_DOUBLE_FREE, block, NULL);
 
     const struct hp_granule *page = (const struct hp_granule *)((const char *)block - offset);
     const size_t target = offset / HP_HEAP_GRANULE - 1;
     size_t holder = 0;
-    for (size_t start = 0, size = 0; start < LAST_GRANULE; start += size) {
-        size = size_in(page[start].front, LAST_GRANULE - start);
+    for (size_t start = 0, size = 0; start < HP_PAGE_ROOM; start += size) {
+        size = size_in(page[start].front, HP_PAGE_ROOM - start);
         if (size == 0 || page[start + size].back != page[start].front)
             report_damage(heap, page, start);
         holder = start <= target ? start : holder;

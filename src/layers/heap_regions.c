@@ -120,6 +120,7 @@ struct hp_heap_group *hp_region_commit_group(struct hp_heap *heap)
 
     struct hp_heap_group *group = &region->groups[index];
     group->pages = (struct hp_group_pages *)start;
+    group->hollow = 0;
     hp_group_init(&group->core, group->pages);
     hp_guard_close(start, HP_HEAP_GROUP_SIZE);
     return group;

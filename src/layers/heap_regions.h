@@ -14,14 +14,16 @@
 
 #define HP_REGION_GROUPS (HP_HEAP_REGION_SIZE / HP_HEAP_GROUP_SIZE)
 #define HP_REGION_BOOKS_SIZE (2 * HP_PAGE_SIZE)
+#define HP_PAGE_ROOM (HP_PAGE_GRANULES - 1) /* the granules between two fences */
 
 /* `core.live` is 0 while the group is not committed. */
 struct hp_heap_group {
     struct hp_heap_ring ring; /* on its shelf */
     struct hp_group_pages *pages;
-    size_t largest; /* its largest free block, in granules up to 64; 64 for the current group */
+    size_t largest;  /* its largest free block, in granules up to 64; 64 for the current group */
+    unsigned hollow; /* a bit for each page that is discarded */
     struct hp_group core;
-    char padding[16]; /* to whole cache lines */
+    char padding[8]; /* to whole cache lines */
 };
 
 /* The books on a region are a reservation of their own, so that regions can lie side by side. */
@@ -53,6 +55,11 @@ static inline struct hp_group_pages *hp_region_pages_of(const void *address)
 static inline size_t hp_region_start_of(const void *block)
 {
     return (uintptr_t)block % HP_HEAP_GROUP_SIZE / HP_HEAP_GRANULE - 1;
+}
+
+static inline bool hp_region_is_discarded(const struct hp_heap_group *group, const void *address)
+{
+    return group->hollow >> (uintptr_t)address / HP_PAGE_SIZE % HP_GROUP_PAGES & 1;
 }
 
 /* Commits an empty group, which is on no shelf. Returns NULL if the pages are refused. */

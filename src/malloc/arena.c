@@ -3,6 +3,8 @@
 #include "arena.h"
 #include "regions.h"
 
+#include <heapproof/os.h>
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdalign.h>
@@ -59,6 +61,7 @@ static struct hp_arena *least_used(void)
     const struct hp_pages pages = hp_regions_pages(&arena->owner);
     pthread_mutex_init(&arena->lock, NULL);
     hp_heap_init(&arena->heap, &pages, NULL, &(struct hp_misuse_handler){arena, report});
+    hp_heap_set_discard(&arena->heap, hp_os_pages.decommit);
     arena_count = count + 1;
     return arena;
 }
@@ -129,12 +132,13 @@ size_t hp_arena_usable_size(const void *block)
 
 bool hp_arena_trim_all(void)
 {
+    bool had_idle = false;
     for (size_t i = 0; i < arena_count; i++) {
-        hp_heap_trim(enter(&arenas[i]));
+        had_idle |= hp_heap_trim(enter(&arenas[i]));
         leave(&arenas[i]);
     }
     const int saved_errno = errno;
-    const bool had_idle = hp_regions_purge();
+    had_idle |= hp_regions_purge();
     errno = saved_errno;
     return had_idle;
 }

@@ -3,14 +3,13 @@
  * Until the library has started, and always in debug mode, no thread has a cache. So the fast paths
  * need not ask which mode it is: they fail. */
 #define _GNU_SOURCE
-#include "arena.h"
 #include "cache.h"
 #include "checked.h"
+#include "fork.h"
 #include "plain.h"
 
 #include <errno.h>
 #include <malloc.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,11 +19,6 @@
 /* From C23. */
 void free_sized(void *block, size_t size);
 void free_aligned_sized(void *block, size_t alignment, size_t size);
-
-/* glibc exports the recursive lock on its list of streams, but no longer declares it. */
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-void _IO_list_resetlock(void);
 
 static _Atomic enum {
     UNSTARTED,
@@ -76,14 +70,9 @@ __attribute__((constructor)) static void install(int argc, char **argv, char **e
 {
     (void)argc, (void)argv;
     start(environment);
-    pthread_atfork(hp_arena_lock_all, hp_arena_unlock_all, hp_arena_unlock_all);
-    if (is_checked()) {
-        pthread_atfork(hp_checked_lock, hp_checked_unlock, hp_checked_unlock_in_child);
+    hp_fork_install();
+    if (is_checked())
         on_exit(finish, NULL);
-    }
-    /* `fork` takes this lock after the handlers, and its holder may be waiting for memory. So take
-     * it before ours: of these handlers, the last to be installed is the first to run. */
-    pthread_atfork(_IO_list_lock, _IO_list_unlock, _IO_list_resetlock);
 }
 
 static void *fail(int error)

@@ -1,7 +1,7 @@
 malloc_next_source = files('next.c')
 malloc_family_source = files('family.c')
-malloc_inner_sources = files('arena.c', 'cache.c', 'checked.c', 'leaks.c', 'plain.c', 'regions.c',
-                             'site.c', 'symbol.c')
+malloc_inner_sources = files('arena.c', 'cache.c', 'checked.c', 'fork.c', 'leaks.c', 'plain.c',
+                             'regions.c', 'site.c', 'symbol.c')
 
 # A preloaded library cannot bring a sanitizer's runtime, which has a malloc of its own.
 preload_options = ['b_sanitize=none']

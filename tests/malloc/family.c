@@ -7,12 +7,15 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -216,6 +219,38 @@ static void address_space_from_small_blocks_serves_a_large_one(void **state)
     assert_child_succeeds(exhaust_and_recover);
 }
 
+static volatile sig_atomic_t forks;
+
+static void interrupt_soon(void)
+{
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 100}, NULL);
+}
+
+static void fork_at_once(int signal_number)
+{
+    (void)signal_number;
+    if (fork() == 0)
+        _exit(0);
+    wait(NULL);
+    forks++;
+    interrupt_soon();
+}
+
+static void allocate_between_forks(void)
+{
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = fork_at_once}, NULL);
+    interrupt_soon();
+    while (forks < 20)
+        call_free(call_memalign(64, 64));
+}
+
+/* As a handler does that reports a crash. No earlier test may start a thread. */
+static void a_lone_thread_can_fork_in_a_signal_handler(void **state)
+{
+    (void)state;
+    assert_child_succeeds(allocate_between_forks);
+}
+
 static void trim_lowers_the_resident_size(void **state)
 {
     (void)state;
@@ -223,6 +258,34 @@ static void trim_lowers_the_resident_size(void **state)
     churn(200000);
     malloc_trim(0);
     assert_in_range(mapped_bytes(true), 0, before + (6 << 20));
+}
+
+static void trim_keeps_little_more_than_the_pages_of_survivors(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 40000,
+        STRIDE = 200
+    };
+    static char *blocks[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = memset(call_malloc(200), 'x', 200);
+    for (size_t i = 0; i < COUNT; i++)
+        call_free(i % STRIDE == 0 ? NULL : blocks[i]);
+    assert_int_equal(malloc_trim(0), 1);
+
+    const size_t page = (size_t)getpagesize();
+    size_t kept = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        unsigned char resident = 0;
+        (void)mincore(blocks[i] - (uintptr_t)blocks[i] % page, page, &resident);
+        kept += resident & 1;
+    }
+    assert_in_range(kept, COUNT / STRIDE, 3 * page / 200 * COUNT / STRIDE);
+    for (size_t i = 0; i < COUNT; i += STRIDE) {
+        assert_int_equal(blocks[i][199], 'x');
+        call_free(blocks[i]);
+    }
 }
 
 static pthread_key_t late_key;
@@ -367,6 +430,8 @@ int main(void)
         cmocka_unit_test(bad_requests_fail_with_the_right_error),
         cmocka_unit_test(address_space_from_small_blocks_serves_a_large_one),
         cmocka_unit_test(trim_lowers_the_resident_size),
+        cmocka_unit_test(trim_keeps_little_more_than_the_pages_of_survivors),
+        cmocka_unit_test(a_lone_thread_can_fork_in_a_signal_handler),
         cmocka_unit_test(threads_that_end_leave_nothing_behind),
         cmocka_unit_test(a_child_can_allocate_whatever_other_threads_were_doing),
         cmocka_unit_test(a_fork_lets_threads_that_hold_streams_finish),

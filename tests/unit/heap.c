@@ -1,7 +1,11 @@
 /* Tests the small-block heap in correct use. */
+#define _DEFAULT_SOURCE
 #include "heap_fixture.h"
 
 #include "../../src/layers/heap_regions.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     PER_GROUP = 24, /* blocks of the largest small size: three to a page */
@@ -126,6 +130,83 @@ static void an_empty_region_is_released(void **state)
     assert_false(hp_heap_owns(*state, blocks[0]));
     hp_heap_trim(*state);
     assert_holds(*state, 0, 0);
+}
+
+static void count_discarded(void *context, void *start, size_t size)
+{
+    ((struct fixture *)context)->discarded += size;
+    memset(start, 0x5a, size);
+}
+
+/* Leaves a group with two live blocks, in its third page, and the others discarded. */
+static void hollow_out(struct fixture *f, void **blocks)
+{
+    hp_heap_set_discard(&f->heap, count_discarded);
+    fill(&f->heap, blocks, PER_GROUP, 1016);
+    hp_heap_free_many(&f->heap, blocks, 6);
+    hp_heap_free_many(&f->heap, blocks + 8, PER_GROUP - 8);
+    f->discarded = 0;
+    assert_true(hp_heap_trim(&f->heap));
+    assert_false(hp_heap_trim(&f->heap));
+    assert_int_equal(f->discarded, 7 * HP_PAGE_SIZE);
+}
+
+static void discarded_pages_serve_again_with_no_request_to_refuse(void **state)
+{
+    struct fixture *f = *state;
+    void *blocks[PER_GROUP];
+    hollow_out(f, blocks);
+    const size_t requests = f->requests;
+    fill(&f->heap, blocks, PER_GROUP - 2, 1016);
+    assert_int_equal(f->requests, requests);
+}
+
+static void a_block_among_discarded_pages_takes_every_call(void **state)
+{
+    struct fixture *f = *state;
+    void *blocks[PER_GROUP];
+    for (int first_call = 0; first_call < 3; first_call++) {
+        hollow_out(f, blocks);
+        assert_int_equal(hp_heap_usable_size(&f->heap, blocks[6]), 1016);
+        if (first_call == 0)
+            assert_ptr_equal(hp_heap_resize(&f->heap, blocks[6], 8), blocks[6]);
+        if (first_call == 1) {
+            hp_heap_free(&f->heap, blocks[6]);
+            blocks[6] = NULL;
+        }
+        hp_heap_free_many(&f->heap, blocks + 6, 2);
+        assert_true(hp_heap_trim(&f->heap));
+        assert_holds(&f->heap, 0, 0);
+    }
+}
+
+static void pages_of_the_callers_own_are_discarded_only_once_it_says_how(void **state)
+{
+    struct fixture *f = *state;
+    hp_heap_alloc(&f->heap, 1);
+    assert_false(hp_heap_trim(&f->heap));
+    hp_heap_set_discard(&f->heap, count_discarded);
+    hp_heap_destroy(&f->heap);
+    hp_heap_alloc(&f->heap, 1);
+    assert_true(hp_heap_trim(&f->heap));
+}
+
+static void a_survivor_keeps_one_of_the_systems_pages(void **state)
+{
+    (void)state;
+    if ((size_t)getpagesize() != HP_PAGE_SIZE)
+        skip();
+    for (int is_cached = 0; is_cached < 2; is_cached++) {
+        struct hp_heap heap;
+        hp_heap_init(&heap, is_cached ? NULL : &hp_os_pages, NULL, NULL);
+        void *block = hp_heap_alloc(&heap, 1);
+        hp_heap_trim(&heap);
+        unsigned char resident[HP_GROUP_PAGES];
+        assert_int_equal(mincore(hp_region_pages_of(block), HP_HEAP_GROUP_SIZE, resident), 0);
+        for (size_t page = 0; page < HP_GROUP_PAGES; page++)
+            assert_int_equal(resident[page] & 1, page == 0);
+        hp_heap_destroy(&heap);
+    }
 }
 
 static void a_hole_in_any_region_is_used_before_a_new_group(void **state)
@@ -284,6 +365,10 @@ int main(void)
         HEAP_TEST(one_empty_group_is_kept_until_a_second_empties),
         HEAP_TEST(a_kept_group_that_is_in_use_again_stays),
         HEAP_TEST(an_empty_region_is_released),
+        HEAP_TEST(discarded_pages_serve_again_with_no_request_to_refuse),
+        HEAP_TEST(a_block_among_discarded_pages_takes_every_call),
+        HEAP_TEST(pages_of_the_callers_own_are_discarded_only_once_it_says_how),
+        cmocka_unit_test(a_survivor_keeps_one_of_the_systems_pages),
         HEAP_TEST(a_hole_in_any_region_is_used_before_a_new_group),
         HEAP_TEST(a_heap_owns_its_regions_and_nothing_else),
         HEAP_TEST(aligned_blocks_keep_no_padding),

@@ -14,9 +14,9 @@
 
 struct fixture {
     struct hp_heap heap;
-    size_t requests; /* reserves and commits so far */
-    size_t refused;  /* the request to refuse, counting from 1 */
-    size_t reserved; /* bytes */
+    size_t requests;            /* reserves and commits so far */
+    size_t refused;             /* the request to refuse, counting from 1 */
+    size_t reserved, discarded; /* bytes */
     jmp_buf *catcher;
     struct hp_misuse misuse;
     char message[128];

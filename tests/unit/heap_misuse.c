@@ -69,6 +69,17 @@ static void a_double_free_is_refused_after_the_memory_has_gone_back(void **state
     assert_reported(f, large, HP_MISUSE_FOREIGN_POINTER, large);
 }
 
+static void a_double_free_is_named_after_its_page_was_discarded(void **state)
+{
+    struct fixture *f = *state;
+    void *blocks[4];
+    hp_heap_set_discard(&f->heap, hp_os_pages.decommit);
+    hp_heap_alloc_many(&f->heap, 1016, blocks, 4);
+    hp_heap_free(&f->heap, blocks[3]);
+    assert_true(hp_heap_trim(&f->heap));
+    assert_reported(f, blocks[3], HP_MISUSE_DOUBLE_FREE, blocks[3]);
+}
+
 static void a_block_that_stands_twice_in_a_batch_is_a_double_free(void **state)
 {
     struct fixture *f = *state;
@@ -141,6 +152,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HEAP_TEST(a_double_free_is_named_after_every_kind_of_merge),
         HEAP_TEST(a_double_free_is_refused_after_the_memory_has_gone_back),
+        HEAP_TEST(a_double_free_is_named_after_its_page_was_discarded),
         HEAP_TEST(a_block_that_stands_twice_in_a_batch_is_a_double_free),
         HEAP_TEST(pointers_that_are_no_block_are_foreign),
         HEAP_TEST(every_change_to_a_cookie_byte_is_named_with_that_byte),

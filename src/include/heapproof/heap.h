@@ -36,6 +36,10 @@ struct hp_heap_ring {
     struct hp_heap_ring *next, *previous;
 };
 
+/* Lets the memory behind committed pages go. They stay committed, with unspecified contents. It is
+ * given the context of the heap's `hp_pages`. */
+typedef void hp_heap_discard(void *context, void *start, size_t size);
+
 /* The fields are private. A heap stays at one address from init to destroy. */
 struct hp_heap {
     struct hp_heap_group *current; /* serves requests for as long as it can */
@@ -47,6 +51,7 @@ struct hp_heap {
     size_t regions, groups, zone_count;
     struct hp_block_table large;
     struct hp_pages pages;
+    hp_heap_discard *discard;
     struct hp_allocator upstream;
     struct hp_misuse_handler misuse;
     struct hp_page_cache cache; /* behind the default `pages`; otherwise empty */
@@ -67,6 +72,10 @@ extern "C" {
  * behind a page cache, for `hp_os_malloc` and for `hp_misuse_abort`. */
 void hp_heap_init(struct hp_heap *heap, const struct hp_pages *pages,
                   const struct hp_allocator *upstream, const struct hp_misuse_handler *misuse);
+
+/* Says how a trim may discard pages, or with NULL that it may not. After init it may only if `pages`
+ * was NULL or `&hp_os_pages`. Destroy keeps the setting. */
+void hp_heap_set_discard(struct hp_heap *heap, hp_heap_discard *discard);
 
 /* Returns all memory, that of live blocks too. The heap is then as after init. */
 void hp_heap_destroy(struct hp_heap *heap);
@@ -96,8 +105,9 @@ size_t hp_heap_alloc_many(struct hp_heap *heap, size_t size, void **blocks, size
 /* As `count` calls of free, but faster where entries that follow each other are neighbours. */
 void hp_heap_free_many(struct hp_heap *heap, void *const *blocks, size_t count);
 
-/* Gives back the one empty group that the heap keeps, and what its own page cache holds. */
-void hp_heap_trim(struct hp_heap *heap);
+/* Gives back the one empty group that the heap keeps and what its own page cache holds, and discards
+ * the free pages of the other groups. Says whether there were any pages. Linear in the groups. */
+bool hp_heap_trim(struct hp_heap *heap);
 
 struct hp_heap_stats hp_heap_get_stats(const struct hp_heap *heap);
 
