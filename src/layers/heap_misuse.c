@@ -51,6 +51,19 @@ __attribute__((no_sanitize_address)) static const void *first_difference(const u
     return byte;
 }
 
+/* Merges leave old cookies behind, which all say free, and a damaged front cookie may match one.
+ * But no free block follows a free block, and the walk from above finds the true end. */
+__attribute__((no_sanitize_address)) static bool is_whole(const struct hp_granule *page,
+                                                          size_t start, size_t end)
+{
+    if (end == start || page[end].back != page[start].front)
+        return false;
+    if (page[start].front % 2 != 0 || page[end].front % 2 != 0)
+        return true;
+    const size_t end_by_back = end_from_above(page, start);
+    return end_by_back == 0 || end_by_back == end;
+}
+
 /* The block at `start` has cookies that differ. The one that fits the rest of the page is whole. */
 __attribute__((no_sanitize_address)) static _Noreturn void
 report_damage(const struct hp_heap *heap, const struct hp_granule *page, size_t start)
@@ -59,9 +72,9 @@ report_damage(const struct hp_heap *heap, const struct hp_granule *page, size_t 
     const uint32_t *front = &page[start].front;
     const size_t end_by_front = start + size_in(*front, HP_PAGE_ROOM - start);
     const size_t end_by_back = end_from_above(page, start);
-    /* If they agree on the size, the block was live: a caller writes beside its own blocks. */
-    const bool front_whole = end_by_front != start && *front % 2 != 0;
-    if (end_by_back == 0 ? end_by_front != start : end_by_back == end_by_front && front_whole)
+    /* If only one says live, that is the whole one: a caller writes beside its own blocks. */
+    if (end_by_front != start &&
+        (end_by_back == 0 || (*front % 2 != 0 && page[end_by_back].back % 2 == 0)))
         report(heap, HP_MISUSE_OVERRUN, block, first_difference(&page[end_by_front].back, front));
     report(heap, HP_MISUSE_UNDERRUN, block,
            end_by_back == 0 ? NULL : first_difference(front, &page[end_by_back].back));
@@ -83,7 +96,7 @@ __attribute__((no_sanitize_address)) void hp_heap_refuse(const struct hp_heap *h
     size_t holder = 0;
     for (size_t start = 0, size = 0; start < HP_PAGE_ROOM; start += size) {
         size = size_in(page[start].front, HP_PAGE_ROOM - start);
-        if (size == 0 || page[start + size].back != page[start].front)
+        if (!is_whole(page, start, start + size))
             report_damage(heap, page, start);
         holder = start <= target ? start : holder;
     }

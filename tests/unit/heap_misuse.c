@@ -105,12 +105,9 @@ static void pointers_that_are_no_block_are_foreign(void **state)
     hp_heap_free(&f->heap, block);
 }
 
-static void every_change_to_a_cookie_byte_is_named_with_that_byte(void **state)
+static void assert_every_change_is_named(struct fixture *f, char *const *blocks, size_t count)
 {
-    struct fixture *f = *state;
-    char *blocks[3];
-    fill(f, blocks, 3);
-    for (size_t i = 0; i < 3 * 8; i++) {
+    for (size_t i = 0; i < count * 8; i++) {
         char *block = blocks[i / 8];
         const bool before = i % 8 < 4;
         char *byte = (before ? block - 4 : block + SIZE) + i % 4;
@@ -120,6 +117,27 @@ static void every_change_to_a_cookie_byte_is_named_with_that_byte(void **state)
             assert_ptr_equal(f->misuse.byte, byte);
             flip(byte, bits);
         }
+    }
+}
+
+static void every_change_to_a_cookie_byte_is_named_with_that_byte(void **state)
+{
+    char *blocks[3];
+    fill(*state, blocks, 3);
+    assert_every_change_is_named(*state, blocks, 3);
+}
+
+static void the_cookies_of_earlier_blocks_do_not_mislead_a_report(void **state)
+{
+    struct fixture *f = *state;
+    for (size_t earlier = 8; earlier < 200; earlier += 16) {
+        void *gone[8];
+        hp_heap_alloc_many(&f->heap, earlier, gone, 8);
+        for (size_t i = 8; i-- > 0;)
+            hp_heap_free(&f->heap, gone[i]);
+        char *block = hp_heap_alloc(&f->heap, SIZE);
+        assert_every_change_is_named(f, &block, 1);
+        hp_heap_destroy(&f->heap);
     }
 }
 
@@ -156,6 +174,7 @@ int main(void)
         HEAP_TEST(a_block_that_stands_twice_in_a_batch_is_a_double_free),
         HEAP_TEST(pointers_that_are_no_block_are_foreign),
         HEAP_TEST(every_change_to_a_cookie_byte_is_named_with_that_byte),
+        HEAP_TEST(the_cookies_of_earlier_blocks_do_not_mislead_a_report),
         HEAP_TEST(a_damaged_neighbour_is_named_and_not_merged),
         HEAP_TEST(a_damaged_fence_is_not_merged),
     };
