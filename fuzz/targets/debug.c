@@ -1,5 +1,6 @@
 /* The debug heap as a fuzz target. */
 #include "../../src/layers/debug_block.h"
+#include "../../src/layers/debug_set.h"
 
 #include <heapproof/adapter.h>
 
@@ -67,6 +68,17 @@ static void count_block(void *context, const struct hp_debug_block *block)
     tally->serial = block->serial;
 }
 
+static size_t count_members(const struct hp_block_table *set)
+{
+    size_t count = 0;
+    for (size_t slot = 0; slot < set->capacity; slot++) {
+        const struct hp_block_entry *window = &set->slots[slot];
+        for (size_t word = 0; window->address && word < HP_BLOCK_ENTRY_WORDS; word++)
+            count += (size_t)__builtin_popcountll(window->members[word]);
+    }
+    return count;
+}
+
 static const char *debug_check(void *heap)
 {
     const struct hp_debug *debug = heap;
@@ -81,7 +93,7 @@ static const char *debug_check(void *heap)
 
     for (const struct hp_debug_header *at = debug->quarantine.oldest; at; at = at->newer)
         tally.blocks++;
-    if (tally.blocks != debug->known.count)
+    if (tally.blocks != count_members(&debug->known))
         return "the lists disagree with the table of blocks";
     if (debug->quarantined_bytes > debug->settings.quarantine_bytes &&
         debug->quarantine.oldest != debug->quarantine.newest)

@@ -2,8 +2,8 @@
  *
  * The upstream's out-of-memory handler may free into this heap, so the lists and the table are
  * whole at every call to the upstream. */
-#include "block_table.h"
 #include "debug_block.h"
+#include "debug_set.h"
 
 #include <string.h>
 
@@ -22,8 +22,8 @@ static void set_link(struct hp_debug_header *header, struct hp_debug_header **li
 }
 
 /* Makes `older` and `newer` neighbours. NULL stands for an end of the list. */
-static void join(struct hp_debug_list *list, struct hp_debug_header *older,
-                 struct hp_debug_header *newer)
+static inline void join(struct hp_debug_list *list, struct hp_debug_header *older,
+                        struct hp_debug_header *newer)
 {
     if (older)
         set_link(older, &older->newer, newer);
@@ -35,11 +35,18 @@ static void join(struct hp_debug_list *list, struct hp_debug_header *older,
         list->newest = older;
 }
 
-static void insert_before(struct hp_debug_list *list, struct hp_debug_header *header,
-                          struct hp_debug_header *newer)
+/* Makes `header` the newest, and seals it with whatever else has changed in it. */
+static inline void append(struct hp_debug_list *list, struct hp_debug_header *header)
 {
-    join(list, newer ? newer->older : list->newest, header);
-    join(list, header, newer);
+    struct hp_debug_header *older = list->newest;
+    header->older = older;
+    header->newer = NULL;
+    header->seal = hp_debug_seal_of(header);
+    if (older)
+        set_link(older, &older->newer, header);
+    else
+        list->oldest = header;
+    list->newest = header;
 }
 
 /* From the start of the upstream's block to the payload. */
@@ -55,23 +62,20 @@ static size_t span_for(size_t size, size_t alignment)
     return overhead <= PTRDIFF_MAX && size <= PTRDIFF_MAX - overhead ? overhead + size : 0;
 }
 
-static size_t span_of(const struct hp_debug_header *header)
+static inline size_t span_of(const struct hp_debug_header *header)
 {
-    return span_for(header->size, hp_debug_alignment_of(header));
+    return lead_for(hp_debug_alignment_of(header)) + header->size + HP_DEBUG_GUARD_SIZE;
 }
 
-static void *start_of(const struct hp_debug_header *header)
+static inline void *start_of(const struct hp_debug_header *header)
 {
     return hp_debug_payload_of(header) - lead_for(hp_debug_alignment_of(header));
 }
 
-/* Enters a block in the table, and on the live list before `newer`. */
-static void begin_life(struct hp_debug *debug, struct hp_debug_header *header,
-                       struct hp_debug_header *newer)
+/* Enters a block that is on the live list in the set and the totals. */
+static inline void begin_life(struct hp_debug *debug, const struct hp_debug_header *header)
 {
-    hp_block_table_add(&debug->known,
-                       (struct hp_block_entry){.address = hp_debug_payload_of(header)});
-    insert_before(&debug->live, header, newer);
+    hp_set_add(&debug->known, hp_debug_payload_of(header));
     debug->now.live_blocks++;
     debug->now.live_bytes += header->size;
     if (debug->now.live_bytes > debug->now.peak_bytes)
@@ -84,34 +88,35 @@ static void *adopt(struct hp_debug *debug, unsigned char *start, size_t size, si
 {
     unsigned char *payload = start + lead_for(alignment);
     struct hp_debug_header *header = (struct hp_debug_header *)payload - 1;
-    *header = (struct hp_debug_header){.size = size,
-                                       .serial = ++debug->now.allocations,
-                                       .site = site,
-                                       .alignment_log2 = (uint32_t)__builtin_ctzll(alignment)};
-    header->seal = hp_debug_seal_of(header);
-    memset(header->guard, HP_DEBUG_GUARD_BYTE, HP_DEBUG_GUARD_SIZE);
-    memset(payload + size, HP_DEBUG_GUARD_BYTE, HP_DEBUG_GUARD_SIZE);
+    header->serial = ++debug->now.allocations;
+    header->size = size;
+    header->site = site;
+    header->free_site = NULL;
+    header->alignment_log2 = (uint32_t)__builtin_ctzll(alignment);
+    header->is_freed = false;
+    append(&debug->live, header);
+    begin_life(debug, header);
+    *(hp_debug_lane *)header->guard = *(hp_debug_lane *)(payload + size) =
+        hp_debug_lane_of(HP_DEBUG_GUARD_BYTE);
     const size_t filled = hp_debug_filled_size(debug, size);
     if (kept < filled)
         memset(payload + kept, HP_DEBUG_NEW_BYTE, filled - kept);
-    begin_life(debug, header, NULL);
     return payload;
 }
 
-static void end_life(struct hp_debug *debug, const struct hp_debug_header *header)
+static inline void end_life(struct hp_debug *debug, const struct hp_debug_header *header)
 {
     join(&debug->live, header->older, header->newer);
     debug->now.live_blocks--;
     debug->now.live_bytes -= header->size;
 }
 
-static void forget(struct hp_debug *debug, const struct hp_debug_header *header)
+static inline void forget(struct hp_debug *debug, const struct hp_debug_header *header)
 {
-    hp_block_table_remove(&debug->known,
-                          hp_block_table_find(&debug->known, hp_debug_payload_of(header)));
+    hp_set_remove(&debug->known, hp_debug_payload_of(header));
 }
 
-static void give_back(struct hp_debug *debug, const struct hp_debug_header *header)
+static inline void give_back(struct hp_debug *debug, const struct hp_debug_header *header)
 {
     forget(debug, header);
     debug->upstream.free(debug->upstream.context, start_of(header), span_of(header),
@@ -143,23 +148,30 @@ static void quarantine(struct hp_debug *debug, struct hp_debug_header *header, c
            hp_debug_filled_size(debug, header->size));
     header->is_freed = true;
     header->free_site = site;
-    header->seal = hp_debug_seal_of(header);
-    insert_before(&debug->quarantine, header, NULL);
+    append(&debug->quarantine, header);
     debug->quarantined_bytes += span_of(header);
     while (debug->quarantined_bytes > debug->settings.quarantine_bytes &&
            debug->quarantine.oldest != header)
         evict_oldest(debug);
 }
 
+/* In the set, for one more block. */
+static inline bool make_room(struct hp_debug *debug)
+{
+    while (!hp_block_table_make_room(&debug->known, &debug->upstream)) {
+        if (!empty_quarantine(debug))
+            return false;
+    }
+    return true;
+}
+
 static void *alloc_keeping(struct hp_debug *debug, size_t size, size_t alignment, size_t kept,
                            const void *site)
 {
     const size_t span = span_for(size, alignment);
-    if (span == 0)
+    if (span == 0 || !make_room(debug))
         return NULL;
     do {
-        if (!hp_block_table_make_room(&debug->known, &debug->upstream))
-            continue;
         unsigned char *start = debug->upstream.alloc(debug->upstream.context, span, alignment);
         if (start)
             return adopt(debug, start, size, alignment, kept, site);
@@ -184,7 +196,9 @@ static void revive(struct hp_debug *debug, struct hp_debug_header *header)
             break;
         newer = at;
     }
-    begin_life(debug, header, newer);
+    join(&debug->live, newer ? newer->older : debug->live.newest, header);
+    join(&debug->live, header, newer);
+    begin_life(debug, header);
 }
 
 static void *resize_upstream(struct hp_debug *debug, struct hp_debug_header *header, size_t size,
@@ -193,7 +207,7 @@ static void *resize_upstream(struct hp_debug *debug, struct hp_debug_header *hea
     const size_t alignment = hp_debug_alignment_of(header);
     const size_t old_size = header->size;
     const size_t span = span_for(size, alignment);
-    if (span == 0)
+    if (span == 0 || !make_room(debug))
         return NULL;
     end_life(debug, header);
     forget(debug, header);

@@ -24,6 +24,15 @@ _Static_assert(offsetof(struct hp_debug_header, guard) + HP_DEBUG_GUARD_SIZE ==
                    sizeof(struct hp_debug_header),
                "the front guard touches the payload");
 
+/* As many bytes as a guard has, at any address, to be read or written in one step. */
+typedef uint64_t hp_debug_lane
+    __attribute__((vector_size(HP_DEBUG_GUARD_SIZE), aligned(1), may_alias));
+
+static inline hp_debug_lane hp_debug_lane_of(unsigned char pattern)
+{
+    return (hp_debug_lane){0} + pattern * (UINT64_MAX / UINT8_MAX);
+}
+
 static inline unsigned char *hp_debug_payload_of(const struct hp_debug_header *header)
 {
     return (unsigned char *)(header + 1);
@@ -60,7 +69,17 @@ void hp_debug_check_block(const struct hp_debug *debug, const struct hp_debug_he
 /* The header of `block`, which must be live and whole. `use` is what the caller is doing. */
 struct hp_debug_header *hp_debug_check_live(const struct hp_debug *debug, const void *block,
                                             const char *use);
-void hp_debug_check_size(const struct hp_debug *debug, const struct hp_debug_header *header,
-                         size_t size, size_t alignment);
+
+__attribute__((cold)) _Noreturn void hp_debug_report_size(const struct hp_debug *debug,
+                                                          const struct hp_debug_header *header,
+                                                          size_t size, size_t alignment);
+
+static inline void hp_debug_check_size(const struct hp_debug *debug,
+                                       const struct hp_debug_header *header, size_t size,
+                                       size_t alignment)
+{
+    if (size != header->size || hp_debug_raised(alignment) != hp_debug_alignment_of(header))
+        hp_debug_report_size(debug, header, size, alignment);
+}
 
 #endif

@@ -1,6 +1,6 @@
 /* Looks at a debug heap without changing it, and puts what is wrong into words. */
-#include "block_table.h"
 #include "debug_block.h"
+#include "debug_set.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -81,15 +81,14 @@ static void check_pattern(const struct hp_debug *debug, const struct hp_debug_he
 static inline void check_guard(const struct hp_debug *debug, const struct hp_debug_header *header,
                                const unsigned char *guard)
 {
-    const uint64_t whole = HP_DEBUG_GUARD_BYTE * (UINT64_MAX / UINT8_MAX);
-    uint64_t words[2];
-    _Static_assert(sizeof words == HP_DEBUG_GUARD_SIZE, "a guard is two words");
-    memcpy(words, guard, sizeof words);
-    if (((words[0] ^ whole) | (words[1] ^ whole)) != 0)
+    const hp_debug_lane damage =
+        *(const hp_debug_lane *)guard ^ hp_debug_lane_of(HP_DEBUG_GUARD_BYTE);
+    _Static_assert(sizeof damage == 2 * sizeof damage[0], "a guard is two words");
+    if ((damage[0] | damage[1]) != 0)
         check_pattern(debug, header, guard, HP_DEBUG_GUARD_SIZE, HP_DEBUG_GUARD_BYTE);
 }
 
-static bool is_sealed(const struct hp_debug_header *header)
+static inline bool is_sealed(const struct hp_debug_header *header)
 {
     return header->seal == hp_debug_seal_of(header);
 }
@@ -99,10 +98,13 @@ static const struct hp_debug_header *block_below(const struct hp_debug *debug, c
 {
     const struct hp_debug_header *nearest = NULL;
     for (size_t slot = 0; slot < debug->known.capacity; slot++) {
-        const struct hp_debug_header *payload = debug->known.slots[slot].address;
-        if (payload && (uintptr_t)payload < (uintptr_t)address &&
-            (uintptr_t)payload > (uintptr_t)nearest && is_sealed(payload - 1))
-            nearest = payload - 1;
+        const struct hp_block_entry *window = &debug->known.slots[slot];
+        for (const struct hp_debug_header *payload = NULL;
+             (payload = hp_set_next(window, payload));) {
+            if ((uintptr_t)payload < (uintptr_t)address &&
+                (uintptr_t)payload > (uintptr_t)nearest && is_sealed(payload - 1))
+                nearest = payload - 1;
+        }
     }
     return nearest;
 }
@@ -125,6 +127,8 @@ void hp_debug_check_block(const struct hp_debug *debug, const struct hp_debug_he
 {
     if (!is_sealed(header))
         report_header(debug, header);
+    /* A walk and the quarantine both come to that block next, and it has long been untouched. */
+    __builtin_prefetch(header->newer);
     check_guard(debug, header, header->guard);
     if (header->is_freed)
         check_pattern(debug, header, hp_debug_payload_of(header),
@@ -160,7 +164,7 @@ report_freed(const struct hp_debug *debug, const struct hp_debug_header *header,
 struct hp_debug_header *hp_debug_check_live(const struct hp_debug *debug, const void *block,
                                             const char *use)
 {
-    if (!hp_block_table_find(&debug->known, block))
+    if (!hp_set_has(&debug->known, block))
         report_foreign(debug, block, use);
     struct hp_debug_header *header = (struct hp_debug_header *)block - 1;
     hp_debug_check_block(debug, header);
@@ -169,12 +173,9 @@ struct hp_debug_header *hp_debug_check_live(const struct hp_debug *debug, const 
     return header;
 }
 
-void hp_debug_check_size(const struct hp_debug *debug, const struct hp_debug_header *header,
-                         size_t size, size_t alignment)
+void hp_debug_report_size(const struct hp_debug *debug, const struct hp_debug_header *header,
+                          size_t size, size_t alignment)
 {
-    const size_t raised = hp_debug_raised(alignment);
-    if (size == header->size && raised == hp_debug_alignment_of(header))
-        return;
     struct line line = {0};
     if (size != header->size)
         append(&line, "wrong size: %zu given for ", size);

@@ -368,6 +368,6 @@ struct hp_heap_stats hp_heap_get_stats(const struct hp_heap *heap)
         .committed_bytes = heap->groups * HP_HEAP_GROUP_SIZE +
                            heap->regions * HP_REGION_BOOKS_SIZE + heap->zone_count * HP_PAGE_SIZE,
         .large_blocks = heap->large.count,
-        .large_bytes = heap->large.bytes,
+        .large_bytes = heap->large_bytes,
     };
 }

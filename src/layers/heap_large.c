@@ -11,6 +11,20 @@ const struct hp_block_entry *hp_large_check(const struct hp_heap *heap, const vo
     return entry;
 }
 
+static void remember(struct hp_heap *heap, void *block, size_t size, size_t alignment)
+{
+    struct hp_block_entry *entry = hp_block_table_enter(&heap->large, block);
+    entry->size = size;
+    entry->alignment = alignment;
+    heap->large_bytes += size;
+}
+
+static void forget(struct hp_heap *heap, const struct hp_block_entry *entry)
+{
+    heap->large_bytes -= entry->size;
+    hp_block_table_remove(&heap->large, entry);
+}
+
 /* The upstream's out-of-memory handler may free other blocks, so no entry is held across a call. */
 void *hp_large_alloc(struct hp_heap *heap, size_t size, size_t alignment)
 {
@@ -22,7 +36,7 @@ void *hp_large_alloc(struct hp_heap *heap, size_t size, size_t alignment)
         upstream->free(upstream->context, block, size, alignment);
         return NULL;
     }
-    hp_block_table_add(&heap->large, (struct hp_block_entry){block, size, alignment});
+    remember(heap, block, size, alignment);
     return block;
 }
 
@@ -34,8 +48,8 @@ void *hp_large_resize(struct hp_heap *heap, void *block, size_t size)
     void *moved =
         heap->upstream.resize(heap->upstream.context, block, old.size, size, old.alignment);
     if (moved != NULL) {
-        hp_block_table_remove(&heap->large, hp_block_table_find(&heap->large, block));
-        hp_block_table_add(&heap->large, (struct hp_block_entry){moved, size, old.alignment});
+        forget(heap, hp_block_table_find(&heap->large, block));
+        remember(heap, moved, size, old.alignment);
     }
     return moved;
 }
@@ -46,7 +60,7 @@ void hp_large_free(struct hp_heap *heap, void *block)
         return;
     const struct hp_block_entry *entry = hp_large_check(heap, block);
     const struct hp_block_entry old = *entry;
-    hp_block_table_remove(&heap->large, entry);
+    forget(heap, entry);
     heap->upstream.free(heap->upstream.context, block, old.size, old.alignment);
     if (heap->large.count == 0 && heap->large.capacity > HP_BLOCK_TABLE_MIN_CAPACITY)
         hp_block_table_clear(&heap->large, &heap->upstream);

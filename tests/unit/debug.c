@@ -225,6 +225,8 @@ static void a_foreign_pointer_is_named_without_being_read(void **state)
     unsigned char *const block = take(64);
     assert_reported(drop(block + 16), HP_MISUSE_FOREIGN_POINTER, block + 16, NULL);
     assert_says("is byte 16 of block #1");
+    assert_reported(drop(block + 1), HP_MISUSE_FOREIGN_POINTER, block + 1, NULL);
+    assert_says("is byte 1 of block #1");
 }
 
 static void a_sized_free_needs_the_right_size_and_alignment(void **state)

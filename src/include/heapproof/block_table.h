@@ -8,7 +8,6 @@
 struct hp_block_table {
     struct hp_block_entry *slots;
     size_t capacity, count;
-    size_t bytes; /* the sum of the blocks' sizes */
 };
 
 #endif

@@ -50,6 +50,7 @@ struct hp_heap {
     struct hp_heap_region *roomy, *full;        /* with and without an uncommitted group */
     size_t regions, groups, zone_count;
     struct hp_block_table large;
+    size_t large_bytes;
     struct hp_pages pages;
     hp_heap_discard *discard;
     struct hp_allocator upstream;
