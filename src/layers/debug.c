@@ -1,7 +1,7 @@
 /* Takes a debug heap's blocks from the upstream, through the live list and the quarantine, and back.
  *
- * The upstream's out-of-memory handler may free into this heap, so the lists and the table are
- * whole at every call to the upstream. */
+ * The upstream's out-of-memory handler may free into this heap or trim it, so the lists and the
+ * table are whole at every call to the upstream. */
 #include "debug_block.h"
 #include "debug_set.h"
 
@@ -172,7 +172,9 @@ static void *alloc_keeping(struct hp_debug *debug, size_t size, size_t alignment
     if (span == 0 || !make_room(debug))
         return NULL;
     do {
+        debug->is_asking = true;
         unsigned char *start = debug->upstream.alloc(debug->upstream.context, span, alignment);
+        debug->is_asking = false;
         if (start)
             return adopt(debug, start, size, alignment, kept, site);
     } while (empty_quarantine(debug));
@@ -212,8 +214,10 @@ static void *resize_upstream(struct hp_debug *debug, struct hp_debug_header *hea
     end_life(debug, header);
     forget(debug, header);
     do {
+        debug->is_asking = true;
         unsigned char *start = debug->upstream.resize(debug->upstream.context, start_of(header),
                                                       span_of(header), span, alignment);
+        debug->is_asking = false;
         if (start)
             return adopt(debug, start, size, alignment, old_size, site);
     } while (empty_quarantine(debug));
@@ -263,7 +267,7 @@ void hp_debug_free_sized(struct hp_debug *debug, void *block, size_t size, size_
 void hp_debug_trim(struct hp_debug *debug)
 {
     empty_quarantine(debug);
-    if (!debug->live.oldest)
+    if (!debug->live.oldest && !debug->is_asking)
         hp_block_table_clear(&debug->known, &debug->upstream);
 }
 

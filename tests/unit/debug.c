@@ -15,6 +15,7 @@ struct rig {
     size_t held, limit; /* upstream bytes */
     unsigned resizes;
     void *victim; /* freed into the heap during the upstream's next resize */
+    bool trims;   /* during each request to the upstream */
     bool expects_report;
     jmp_buf escape;
     struct hp_misuse misuse;
@@ -25,6 +26,8 @@ static struct rig rig;
 
 static void *counted_alloc(void *context, size_t size, size_t alignment)
 {
+    if (rig.trims)
+        hp_debug_trim(&rig.debug);
     if (size > rig.limit || rig.held > rig.limit - size)
         return NULL;
     rig.held += size;
@@ -36,6 +39,8 @@ static void *counted_resize(void *context, void *block, size_t old_size, size_t 
 {
     hp_debug_free(&rig.debug, rig.victim, NULL);
     rig.victim = NULL;
+    if (rig.trims)
+        hp_debug_trim(&rig.debug);
     if (new_size > rig.limit || rig.held - old_size > rig.limit - new_size)
         return NULL;
     rig.resizes++;
@@ -306,6 +311,15 @@ static void a_failed_resize_keeps_its_place_while_a_neighbour_is_freed(void **st
     assert_int_equal(hp_debug_take_snapshot(&rig.debug).live_bytes, 20002);
 }
 
+static void the_upstream_may_trim_while_it_serves_the_only_block(void **state)
+{
+    (void)state;
+    rig.trims = true;
+    void *const block = hp_debug_resize(&rig.debug, take(20000), 30000, 0, NULL);
+    assert_int_equal(hp_debug_size(&rig.debug, block), 30000);
+    drop(block);
+}
+
 static void snapshots_compare_and_bound_the_list_of_leaks(void **state)
 {
     (void)state;
@@ -386,6 +400,7 @@ int main(void)
         TEST(the_quarantine_is_bounded_and_yields_to_a_request),
         TEST(a_small_block_moves_and_a_large_one_is_resized_upstream),
         TEST(a_failed_resize_keeps_its_place_while_a_neighbour_is_freed),
+        TEST(the_upstream_may_trim_while_it_serves_the_only_block),
         TEST(snapshots_compare_and_bound_the_list_of_leaks),
         TEST(correct_use_under_a_tight_limit_is_never_reported),
     };

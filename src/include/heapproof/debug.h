@@ -9,6 +9,7 @@
 #include <heapproof/block_table.h>
 #include <heapproof/misuse.h>
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -74,6 +75,7 @@ struct hp_debug {
     struct hp_debug_list live, quarantine;
     size_t quarantined_bytes;
     struct hp_block_table known; /* the payloads of the blocks on both lists */
+    bool is_asking;              /* for a block, so the table's room for it must stay */
 };
 
 /* Copies `upstream` and `settings`; the second may be NULL. Takes no memory and cannot fail. */
@@ -103,7 +105,8 @@ size_t hp_debug_size(const struct hp_debug *debug, const void *block);
 /* Checks the guards of every block, and the contents of the quarantined ones. Linear time. */
 void hp_debug_check(const struct hp_debug *debug);
 
-/* Checks the quarantined blocks and returns them to the upstream. Linear in their number. */
+/* Checks the quarantined blocks and returns them to the upstream. Linear in their number. The
+ * upstream's out-of-memory handler may call it. */
 void hp_debug_trim(struct hp_debug *debug);
 
 struct hp_debug_snapshot hp_debug_take_snapshot(const struct hp_debug *debug);
