@@ -2,21 +2,21 @@
 #include "base/die.h"
 #include "cli/commands.h"
 #include "cli/layout.h"
+#include "cli/subject.h"
+#include "record/draft.h"
 #include "record/program.h"
 #include "record/recording.h"
 #include "trace/trace.h"
 
 #include <argp.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
+
+#define NO_ROOM "could not map the log: %s; a lower --max-operations makes it smaller"
 
 struct options {
     const char *output;
@@ -33,15 +33,13 @@ static const struct argp_option known_options[] = {
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
-    char *end = NULL;
     switch (key) {
     case 'o':
         options->output = argument;
         return 0;
     case 'n':
-        options->max_operations = strtoull(argument, &end, 10);
-        if (*end != '\0' || options->max_operations == 0 || options->max_operations > HP_MAX_OPS)
-            hp_die("--max-operations takes a number from 1 to %d, not '%s'", HP_MAX_OPS, argument);
+        options->max_operations =
+            hp_option_count(state, "--max-operations", argument, 1, HP_MAX_OPS);
         return 0;
     case ARGP_KEY_ARG:
         options->command = &state->argv[state->next - 1];
@@ -56,71 +54,32 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     }
 }
 
-struct trace_file {
-    FILE *out;
-    const char *path;
-    bool is_nameless;
-};
-
-/* The file has no name until it is whole, so no failure leaves half a trace or costs an old one. A
- * pipe, a device, a link, or a file where the system cannot do that, is written in place. */
-static struct trace_file open_trace(const char *path)
+/* In the trace, and on standard error. */
+static void tell(FILE *out, char *note)
 {
-    struct stat status;
-    int file = -1;
-    if (lstat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno == ENOENT) {
-        char *folder = hp_format("%.*s.", (int)(basename(path) - path), path);
-        file = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-        free(folder);
-    }
-    FILE *out = file >= 0 ? fdopen(file, "w") : fopen(path, "we");
-    if (!out)
-        hp_die("cannot write %s: %s", path, strerror(errno));
-    fputs("# Recorded by heapproof record.\n", out);
-    return (struct trace_file){out, path, file >= 0};
+    fprintf(out, "# %s\n", note);
+    fprintf(stderr, "heapproof: %s\n", note);
+    free(note);
 }
 
-static bool give_name(int file, const char *path)
-{
-    char *source = hp_format("/proc/self/fd/%d", file);
-    char *draft = hp_format("%.*s.heapproof-%d", (int)(basename(path) - path), path, getpid());
-    const bool is_named = linkat(AT_FDCWD, source, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0 &&
-                          rename(draft, path) == 0;
-    const int cause = errno;
-    unlink(draft);
-    free(draft);
-    free(source);
-    errno = cause;
-    return is_named;
-}
-
-static void close_trace(const struct trace_file *file, uint64_t operations)
-{
-    errno = EIO; /* for an earlier failure, unless this last write fails too and says why */
-    fprintf(file->out, "# operations: %" PRIu64 "\n", operations);
-    if (fflush(file->out) != 0 || ferror(file->out) ||
-        (file->is_nameless && !give_name(fileno(file->out), file->path)) || fclose(file->out) != 0)
-        hp_die("cannot write %s: %s", file->path, strerror(errno));
-}
-
-static void tell_of_gaps(const struct hp_writer *writer, const char *program)
+static void tell_of_gaps(const struct hp_recording *recording, const struct hp_writer *writer)
 {
     static const char *const reasons[] = {
         [HP_WRITER_OPERATION_LIMIT] = "the limit that --max-operations sets",
         [HP_WRITER_LIVE_LIMIT] = "as a trace can have no more live blocks",
         [HP_WRITER_LOG_FULL] = "as the log is full",
+        [HP_WRITER_OUT_OF_MEMORY] = "as the recorder ran out of memory (see ulimit -v)",
+        [HP_WRITER_LOG_DAMAGED] = "as a stray write by the program damaged the log",
     };
-    if (writer->state != HP_WRITER_OPEN) {
-        char *note = hp_format("recording stopped at %" PRIu64 " operations, %s\n",
-                               writer->operations, reasons[writer->state]);
-        fprintf(writer->out, "# %s", note);
-        fprintf(stderr, "heapproof: %s", note);
-        free(note);
-    } else if (writer->operations == 0) {
-        fprintf(stderr,
-                "heapproof: the trace is empty: %s allocated nothing, or has its own malloc\n",
-                program);
-    }
+    if (recording->map_error != 0)
+        tell(writer->out,
+             hp_format("a process is left out, as it " NO_ROOM, strerror(recording->map_error)));
+    if (writer->state != HP_WRITER_OPEN)
+        tell(writer->out, hp_format("recording stopped at %" PRIu64 " operations, %s",
+                                    writer->operations, reasons[writer->state]));
+    else if (writer->operations == 0)
+        tell(writer->out,
+             hp_format("the trace is empty: the program allocated nothing, or has its own malloc"));
 }
 
 /* Dies by the program's signal if it had one, but with no core dump of the recorder. */
@@ -158,19 +117,23 @@ int hp_cli_record(int argc, char **argv)
     char *library = hp_layout_find("fuzz/record", HP_INSTALLED_PROGRAMS, "libheapproof-record.so");
     if (!library)
         hp_die("libheapproof-record.so was not built or installed; it needs glibc 2.35 or later");
-    const struct trace_file file = open_trace(options.output);
-    struct hp_writer writer = {
-        .out = file.out, .max_operations = options.max_operations, .max_live = HP_MAX_LIVE};
+    struct hp_draft draft = hp_draft_open(options.output);
+    fputs("# Recorded by heapproof record.\n", draft.out);
+    struct hp_writer writer = {.out = draft.out, .max_operations = options.max_operations};
     const struct hp_recording recording = hp_record(options.command, library, &writer);
     free(library);
     if (recording.spawn_error != 0)
         hp_die("cannot run %s: %s", program, strerror(recording.spawn_error));
-    if (recording.processes == 0)
+    if (!recording.was_loaded && recording.map_error != 0)
+        hp_die("%s ran, but " NO_ROOM, program, strerror(recording.map_error));
+    if (!recording.was_loaded)
         hp_die("%s ran, but did not load the recorder's library: its interpreter may be static or "
                "setuid, or it may have failed to start",
                program);
-    tell_of_gaps(&writer, program);
-    close_trace(&file, writer.operations);
-    hp_writer_destroy(&writer);
+    tell_of_gaps(&recording, &writer);
+    fprintf(draft.out, "# operations: %" PRIu64 "\n", writer.operations);
+    hp_draft_finish(&draft);
+    if (writer.state == HP_WRITER_OUT_OF_MEMORY || writer.state == HP_WRITER_LOG_DAMAGED)
+        return HP_EXIT_TROUBLE;
     return end_like(recording.wait_status);
 }

@@ -1,7 +1,8 @@
 /* The log of allocation calls, in memory that the recorder shares with every recorded process.
  *
  * A writer claims the next event by one atomic addition and never waits. It logs a free before
- * making it and an allocation after, so no address is ever live twice in the log's order. */
+ * making it and an allocation after, so no address is ever live twice in the log's order. The
+ * program can write anywhere in it, so the recorder trusts none of it. */
 #ifndef HP_RECORD_LOG_H
 #define HP_RECORD_LOG_H
 
@@ -46,7 +47,8 @@ struct hp_log {
     uint64_t magic;
     uint64_t capacity;          /* in events: whole batches */
     _Atomic uint32_t processes; /* how many have taken a number; the first is 1 */
-    atomic_bool is_closed;
+    int32_t map_error;          /* an errno, from a process that could not map the log */
+    _Atomic uint8_t is_closed;
     alignas(64) _Atomic uint64_t claimed; /* may pass `capacity` */
     /* 0 until it is settled, and then 1 more than the number of the batch whose home it has. */
     alignas(64) _Atomic uint32_t places[HP_LOG_MAX_BATCHES];

@@ -1,4 +1,4 @@
-recorder_sources = files('program.c', 'recording.c', 'writer.c')
+recorder_sources = files('draft.c', 'program.c', 'recording.c', 'writer.c')
 
 if have_preload
   record_library = shared_module('heapproof-record', 'shim.c', malloc_next_source,

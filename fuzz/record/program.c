@@ -40,7 +40,15 @@ static bool changes_identity(const char *path, const struct stat *status)
     if (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID))
         return false;
     return ((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
-           ((status->st_mode & S_ISGID) && status->st_gid != getgid());
+           ((status->st_mode & S_ISGID) && (status->st_mode & S_IXGRP) &&
+            status->st_gid != getgid());
+}
+
+/* The kernel ignores a script's setuid and setgid bits. */
+static bool is_script(int file)
+{
+    char start[2];
+    return pread(file, start, sizeof start, 0) == sizeof start && memcmp(start, "#!", 2) == 0;
 }
 
 static const char *elf_obstacle(int file)
@@ -67,12 +75,11 @@ const char *hp_preload_obstacle(const char *name)
     struct stat status;
     if (!locate(name, path, &status))
         return NULL;
-    if (changes_identity(path, &status))
-        return "is setuid or setgid, so the loader will not give it the recorder's library";
     const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
     const char *obstacle = elf_obstacle(file);
-    close(file);
+    if (changes_identity(path, &status) && !is_script(file))
+        obstacle = "is setuid or setgid, so the loader will not give it the recorder's library";
+    if (file >= 0)
+        close(file);
     return obstacle;
 }

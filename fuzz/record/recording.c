@@ -23,6 +23,7 @@ enum {
 struct follower {
     struct hp_log *log;
     struct hp_writer *writer;
+    uint64_t capacity;  /* as the log was made */
     uint64_t taken;     /* events */
     uint64_t unsettled; /* no batch before this one can be lent a place */
 };
@@ -33,11 +34,15 @@ static char *path_through_recorder(int descriptor)
     return hp_format("/proc/%d/fd/%d", getpid(), descriptor);
 }
 
-static struct hp_log *make_log(uint64_t max_operations)
+/* A realloc takes two events, and a free of a block from before a fork takes one for nothing. */
+static uint64_t capacity_for(uint64_t max_operations)
 {
-    /* A realloc takes two events, and a free of a block from before a fork takes one for nothing. */
-    const uint64_t capacity = (2 * max_operations / HP_LOG_BATCH + 128) * HP_LOG_BATCH;
     _Static_assert(2 * HP_MAX_OPS / HP_LOG_BATCH + 128 <= HP_LOG_MAX_BATCHES, "each has a place");
+    return (2 * max_operations / HP_LOG_BATCH + 128) * HP_LOG_BATCH;
+}
+
+static struct hp_log *make_log(uint64_t capacity)
+{
     const size_t size = sizeof(struct hp_log) + capacity * sizeof(struct hp_event);
     const int file = memfd_create("heapproof-record", MFD_CLOEXEC);
     struct hp_log *log = MAP_FAILED;
@@ -69,10 +74,10 @@ static void preload(const char *library)
     free(path);
 }
 
-static uint64_t claimed_events(const struct hp_log *log)
+static uint64_t claimed_events(const struct follower *follower)
 {
-    const uint64_t claimed = atomic_load_explicit(&log->claimed, memory_order_relaxed);
-    return HP_MIN(claimed, log->capacity);
+    const uint64_t claimed = atomic_load_explicit(&follower->log->claimed, memory_order_relaxed);
+    return HP_MIN(claimed, follower->capacity);
 }
 
 /* Lends a place that has been read to the next batch without one, or gives its memory back. */
@@ -80,8 +85,8 @@ static void recycle(struct follower *follower, uint32_t place)
 {
     struct hp_log *log = follower->log;
     const size_t size = HP_LOG_BATCH * sizeof(struct hp_event);
-    const uint64_t current = claimed_events(log) / HP_LOG_BATCH;
-    const uint64_t end = HP_MIN(current + MAX_BATCHES_LENT, log->capacity / HP_LOG_BATCH);
+    const uint64_t current = claimed_events(follower) / HP_LOG_BATCH;
+    const uint64_t end = HP_MIN(current + MAX_BATCHES_LENT, follower->capacity / HP_LOG_BATCH);
     memset(hp_log_batch_at(log, place), 0, size);
     for (follower->unsettled = HP_MAX(follower->unsettled, current); follower->unsettled < end;)
         if (atomic_compare_exchange_strong(&log->places[follower->unsettled++], &(uint32_t){0},
@@ -96,12 +101,15 @@ static bool take_some(struct follower *follower)
     struct hp_log *log = follower->log;
     const uint64_t first = follower->taken;
     const uint64_t batch_end = (first / HP_LOG_BATCH + 1) * HP_LOG_BATCH;
-    const uint64_t claimed = claimed_events(log);
+    const uint64_t claimed = claimed_events(follower);
     const uint32_t place = first < claimed ? log->places[first / HP_LOG_BATCH] : 0;
     if (place == 0)
         return false;
-    follower->taken = hp_writer_take(follower->writer, hp_log_batch_at(log, place), first,
-                                     HP_MIN(claimed, batch_end));
+    if (place > follower->capacity / HP_LOG_BATCH)
+        follower->writer->state = HP_WRITER_LOG_DAMAGED;
+    else
+        follower->taken = hp_writer_take(follower->writer, hp_log_batch_at(log, place), first,
+                                         HP_MIN(claimed, batch_end));
     if (follower->writer->state != HP_WRITER_OPEN)
         log->is_closed = true;
     else if (follower->taken == batch_end && !log->is_closed)
@@ -114,12 +122,16 @@ static bool take_some(struct follower *follower)
 static void take_the_rest(struct follower *follower)
 {
     struct hp_log *log = follower->log;
+    enum hp_writer_state *state = &follower->writer->state;
     log->is_closed = true;
-    while (follower->taken < claimed_events(log) && follower->writer->state == HP_WRITER_OPEN)
-        if (!take_some(follower) && follower->writer->state == HP_WRITER_OPEN)
+    while (follower->taken < claimed_events(follower) && *state == HP_WRITER_OPEN)
+        if (!take_some(follower) && *state == HP_WRITER_OPEN)
             follower->taken++;
-    if (follower->writer->state == HP_WRITER_OPEN && log->claimed > log->capacity)
-        follower->writer->state = HP_WRITER_LOG_FULL;
+    if (log->magic != HP_LOG_MAGIC || log->capacity != follower->capacity ||
+        log->claimed < follower->taken)
+        *state = HP_WRITER_LOG_DAMAGED;
+    else if (*state == HP_WRITER_OPEN && log->claimed > follower->capacity)
+        *state = HP_WRITER_LOG_FULL;
 }
 
 static int follow(struct follower *follower, pid_t program, const sigset_t *awaited)
@@ -129,13 +141,13 @@ static int follow(struct follower *follower, pid_t program, const sigset_t *awai
     while (waitpid(program, &status, WNOHANG) == 0) {
         nap = take_some(follower) ? SHORTEST_NAP_NS : HP_MIN(2 * nap, LONGEST_NAP_NS);
         /* Staying a little behind keeps the recorder off the cache lines that are being written. */
-        const bool is_behind = nap == SHORTEST_NAP_NS &&
-                               claimed_events(follower->log) > follower->taken + HP_LOG_BATCH;
+        const bool is_behind =
+            nap == SHORTEST_NAP_NS && claimed_events(follower) > follower->taken + HP_LOG_BATCH;
         siginfo_t signal;
         const int number =
             sigtimedwait(awaited, &signal, &(struct timespec){0, is_behind ? 0 : nap});
-        /* What the terminal sends, the program has had as well. */
-        if (number > 0 && number != SIGCHLD && signal.si_code != SI_KERNEL)
+        /* What a key sends, the program has had as well. A hangup reaches a session's leader alone. */
+        if (number > 0 && number != SIGCHLD && (signal.si_code != SI_KERNEL || number == SIGHUP))
             kill(program, number);
     }
     take_the_rest(follower);
@@ -144,17 +156,20 @@ static int follow(struct follower *follower, pid_t program, const sigset_t *awai
 
 struct hp_recording hp_record(char **command, const char *library, struct hp_writer *writer)
 {
-    static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-                                  SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
+    static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                  SIGUSR1, SIGUSR2, SIGXFSZ, SIGPIPE};
     sigset_t awaited;
     sigset_t original;
     sigemptyset(&awaited);
     for (size_t i = 0; i < HP_COUNT(numbers); i++)
         sigaddset(&awaited, numbers[i]);
     sigprocmask(SIG_BLOCK, &awaited, &original);
-    sigdelset(&awaited, SIGXFSZ); /* stays blocked, so that a write past `ulimit -f` only fails */
+    /* These stay blocked, so that a write past `ulimit -f` or to a closed pipe only fails. */
+    sigdelset(&awaited, SIGXFSZ);
+    sigdelset(&awaited, SIGPIPE);
 
-    struct follower follower = {.log = make_log(writer->max_operations), .writer = writer};
+    const uint64_t capacity = capacity_for(writer->max_operations);
+    struct follower follower = {.log = make_log(capacity), .writer = writer, .capacity = capacity};
     preload(library);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -166,6 +181,7 @@ struct hp_recording hp_record(char **command, const char *library, struct hp_wri
     posix_spawnattr_destroy(&attributes);
     if (recording.spawn_error == 0)
         recording.wait_status = follow(&follower, program, &awaited);
-    recording.processes = follower.log->processes;
+    recording.was_loaded = follower.log->processes != 0 || writer->state != HP_WRITER_OPEN;
+    recording.map_error = follower.log->map_error;
     return recording;
 }

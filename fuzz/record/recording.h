@@ -7,7 +7,8 @@
 struct hp_recording {
     int spawn_error; /* an errno, if the program could not be started */
     int wait_status;
-    uint32_t processes; /* that loaded the library */
+    bool was_loaded; /* the library, by any process */
+    int map_error;   /* an errno, if a process loaded it in vain */
 };
 
 /* Gives `writer` the calls that `command` and its children make, until `command` ends. Meanwhile

@@ -6,14 +6,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct hp_log *shared_log;
+static struct hp_log *_Atomic shared_log;
 static atomic_bool has_looked;
 /* In a page that the kernel zeroes in a child, however the child was made. */
 static _Atomic uint32_t *process_number;
@@ -28,8 +27,12 @@ static struct hp_log *map_log(const char *path)
     uint64_t magic = 0;
     void *mapping = MAP_FAILED;
     if (fstat(file, &status) == 0 && pread(file, &magic, sizeof magic, 0) == sizeof magic &&
-        magic == HP_LOG_MAGIC)
+        magic == HP_LOG_MAGIC) {
         mapping = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        if (mapping == MAP_FAILED)
+            (void)!pwrite(file, &(int32_t){errno}, sizeof(int32_t),
+                          offsetof(struct hp_log, map_error));
+    }
     close(file);
     if (mapping == MAP_FAILED)
         return NULL;
@@ -47,18 +50,16 @@ static void attach(void)
         shared_log = map_log(path);
     }
     errno = saved_errno;
-    atomic_store_explicit(&has_looked, true, memory_order_release);
 }
 
+/* A call may come before the C library knows the environment. And none waits for `attach`, which
+ * may itself be the caller: another preloaded library's `open` can allocate. */
 static struct hp_log *open_log(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    /* A call may come before the C library knows the environment. */
-    if (!atomic_load_explicit(&has_looked, memory_order_acquire) && environ)
-        pthread_once(&once, attach);
-    if (!shared_log || atomic_load_explicit(&shared_log->is_closed, memory_order_relaxed))
-        return NULL;
-    return shared_log;
+    if (!has_looked && environ && !atomic_exchange(&has_looked, true))
+        attach();
+    struct hp_log *log = atomic_load_explicit(&shared_log, memory_order_acquire);
+    return log && !atomic_load_explicit(&log->is_closed, memory_order_relaxed) ? log : NULL;
 }
 
 static uint32_t this_process(struct hp_log *log)
@@ -148,7 +149,6 @@ HP_EXPORT void free(void *block)
     hp_next()->free(block);
 }
 
-/* glibc's `reallocarray` comes here too. */
 HP_EXPORT void *realloc(void *block, size_t size)
 {
     const uintptr_t old = (uintptr_t)block;
@@ -161,6 +161,11 @@ HP_EXPORT void *realloc(void *block, size_t size)
     else
         note(HP_EVENT_NOT_RESIZED, old, 0, first);
     return resized;
+}
+
+HP_EXPORT void *reallocarray(void *block, size_t count, size_t size)
+{
+    return realloc(block, __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size);
 }
 
 HP_EXPORT void *memalign(size_t alignment, size_t size)

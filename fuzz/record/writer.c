@@ -1,11 +1,11 @@
 /* Names each logged block for as long as it lives, and writes a line for each call. */
 #include "record/writer.h"
 
-#include "base/die.h"
+#include "base/bits.h"
+#include "trace/trace.h"
 
 #include <endian.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -31,7 +31,7 @@ static uint64_t resizing_address(uint64_t event_index)
 static size_t home_of(const struct hp_writer *writer, uint64_t address, uint32_t process)
 {
     const uint64_t key = address >> 3 ^ (uint64_t)process << 44;
-    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - __builtin_ctzll(writer->capacity)));
+    return (size_t)(key * HP_GOLDEN >> (64 - __builtin_ctzll(writer->capacity)));
 }
 
 static struct hp_named_block *find(const struct hp_writer *writer, uint64_t address,
@@ -56,20 +56,30 @@ static void vacate(struct hp_writer *writer, struct hp_named_block *slot)
     }
 }
 
-static void grow(struct hp_writer *writer)
+static size_t table_size(size_t capacity)
+{
+    return capacity * sizeof(struct hp_named_block) + capacity / SLOTS_A_BLOCK * sizeof(uint32_t);
+}
+
+/* Every name is in use when the table grows, so there are no spare ones to move. */
+static bool grow(struct hp_writer *writer)
 {
     const size_t old_capacity = writer->capacity;
+    const size_t capacity = old_capacity ? 2 * old_capacity : FIRST_CAPACITY;
     struct hp_named_block *old = writer->slots;
-    writer->capacity = old_capacity ? 2 * old_capacity : FIRST_CAPACITY;
-    const size_t size = writer->capacity * sizeof *writer->slots;
-    writer->slots = hp_map(size);
-    madvise(writer->slots, size, MADV_HUGEPAGE);
-    writer->spare_names = hp_need(reallocarray(
-        writer->spare_names, writer->capacity / SLOTS_A_BLOCK, sizeof *writer->spare_names));
+    struct hp_named_block *slots = mmap(NULL, table_size(capacity), PROT_READ | PROT_WRITE,
+                                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (slots == MAP_FAILED)
+        return false;
+    madvise(slots, table_size(capacity), MADV_HUGEPAGE);
+    writer->slots = slots;
+    writer->capacity = capacity;
+    writer->spare_names = (uint32_t *)(slots + capacity);
     for (size_t at = 0; at < old_capacity; at++)
         if (old[at].address)
             *find(writer, old[at].address, old[at].process) = old[at];
-    munmap(old, old_capacity * sizeof *old);
+    munmap(old, table_size(old_capacity));
+    return true;
 }
 
 /* Lines are built by hand: with `fprintf`, writing them takes longer than the program's own work.
@@ -117,7 +127,7 @@ static char *take_free(struct hp_writer *writer, char *at, struct hp_named_block
 static char *take_alloc(struct hp_writer *writer, char *at, const struct hp_event *event,
                         enum hp_event_kind kind, uint32_t process)
 {
-    if (writer->live == writer->max_live) {
+    if (writer->live == HP_MAX_LIVE) {
         writer->state = HP_WRITER_LIVE_LIMIT;
         return at;
     }
@@ -192,6 +202,20 @@ static void prefetch_slot(const struct hp_writer *writer, const struct hp_event 
         __builtin_prefetch(&writer->slots[home_of(writer, event->address, tag / HP_EVENT_KINDS)]);
 }
 
+static enum hp_writer_state state_before(struct hp_writer *writer, const struct hp_event *event,
+                                         uint32_t tag)
+{
+    const uint32_t kind = tag % HP_EVENT_KINDS;
+    if (event->address == 0 || tag < HP_EVENT_KINDS || kind == HP_EVENT_UNWRITTEN ||
+        kind > HP_EVENT_NOT_RESIZED)
+        return HP_WRITER_LOG_DAMAGED;
+    if (writer->operations == writer->max_operations)
+        return HP_WRITER_OPERATION_LIMIT;
+    const bool is_full = writer->live == writer->capacity / SLOTS_A_BLOCK;
+    return is_full && writer->live < HP_MAX_LIVE && !grow(writer) ? HP_WRITER_OUT_OF_MEMORY
+                                                                  : HP_WRITER_OPEN;
+}
+
 uint64_t hp_writer_take(struct hp_writer *writer, const struct hp_event *batch, uint64_t first,
                         uint64_t end)
 {
@@ -203,12 +227,9 @@ uint64_t hp_writer_take(struct hp_writer *writer, const struct hp_event *batch, 
         const uint32_t tag = atomic_load_explicit(&event->tag, memory_order_acquire);
         if (tag == HP_EVENT_UNWRITTEN)
             break;
-        if (writer->operations == writer->max_operations) {
-            writer->state = HP_WRITER_OPERATION_LIMIT;
+        writer->state = state_before(writer, event, tag);
+        if (writer->state != HP_WRITER_OPEN)
             break;
-        }
-        if (writer->live >= writer->capacity / SLOTS_A_BLOCK)
-            grow(writer);
         if (end - index > LOOK_AHEAD)
             prefetch_slot(writer, event + LOOK_AHEAD);
         at = take_event(writer, at, event, tag, &index);
@@ -219,10 +240,4 @@ uint64_t hp_writer_take(struct hp_writer *writer, const struct hp_event *batch, 
     }
     fwrite(text, 1, (size_t)(at - text), writer->out);
     return index;
-}
-
-void hp_writer_destroy(struct hp_writer *writer)
-{
-    munmap(writer->slots, writer->capacity * sizeof *writer->slots);
-    free(writer->spare_names);
 }

@@ -13,19 +13,20 @@ enum hp_writer_state {
     HP_WRITER_OPERATION_LIMIT,
     HP_WRITER_LIVE_LIMIT,
     HP_WRITER_LOG_FULL,
+    HP_WRITER_LOG_DAMAGED,
+    HP_WRITER_OUT_OF_MEMORY,
 };
 
-/* Set the first three members, and zero the rest. */
+/* Set the first two members, and zero the rest. Its table lasts as long as the process. */
 struct hp_writer {
     FILE *out;
     uint64_t max_operations;
-    uint32_t max_live;
 
     enum hp_writer_state state;
     uint64_t operations;
     struct hp_named_block *slots; /* the live blocks, hashed by process and address */
     size_t capacity, live;
-    uint32_t *spare_names; /* of freed blocks; a stack */
+    uint32_t *spare_names; /* of freed blocks; a stack, which follows the slots */
     uint32_t spare_count;
 };
 
@@ -33,7 +34,5 @@ struct hp_writer {
  * first that it did not take: an unwritten one, or the one at which `state` changed. */
 uint64_t hp_writer_take(struct hp_writer *writer, const struct hp_event *batch, uint64_t first,
                         uint64_t end);
-
-void hp_writer_destroy(struct hp_writer *writer);
 
 #endif

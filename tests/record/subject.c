@@ -1,11 +1,17 @@
 /* A program to record: it makes the calls that its argument names, and no others if it can. */
 #define _GNU_SOURCE
 #include "../programs/opaque.h"
+#include "base/bits.h"
+#include "record/log.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,6 +104,35 @@ static void hoard(void)
         call_malloc(1);
 }
 
+/* Forges events over a few addresses, as chosen by $SEED, and then damages what $DAMAGE names. */
+static void scribble(void)
+{
+    const char *path = getenv(HP_LOG_VARIABLE);
+    const char *seed = getenv("SEED");
+    const char *damage = getenv("DAMAGE");
+    if (!path || !seed || !damage)
+        abort();
+    struct hp_log *log = mmap(NULL, sizeof *log + HP_LOG_BATCH * sizeof *log->events,
+                              PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR), 0);
+    uint64_t random = hp_mix(strtoull(seed, NULL, 10));
+    for (uint32_t i = 0; i < HP_LOG_BATCH - 1; i++) {
+        struct hp_event *event = &log->events[i];
+        event->address = hp_one_in(&random, 8) ? ~hp_below(&random, i) : 1 + hp_below(&random, 99);
+        event->size = hp_mix(random) >> hp_below(&random, 64);
+        event->extra =
+            hp_one_in(&random, 2) ? i - (uint32_t)hp_below(&random, 9) : (uint32_t)random;
+        event->tag = (uint32_t)(1 + hp_below(&random, 2)) * HP_EVENT_KINDS;
+        event->tag += (uint32_t)(HP_EVENT_ALLOC + hp_below(&random, HP_EVENT_NOT_RESIZED));
+    }
+    struct hp_event *victim = &log->events[hp_below(&random, HP_LOG_BATCH - 1)];
+    victim->tag |= strcmp(damage, "kind") == 0 ? HP_EVENT_KINDS - 1 : 0;
+    victim->address *= strcmp(damage, "address") != 0;
+    log->magic += strcmp(damage, "magic") == 0;
+    log->capacity <<= strcmp(damage, "capacity") == 0 ? 20 : 0;
+    log->places[0] = strcmp(damage, "place") == 0 ? UINT32_MAX : 1;
+    log->claimed = strcmp(damage, "capacity") == 0 ? UINT64_MAX : HP_LOG_BATCH - 1;
+}
+
 #define SCENE(name) {#name, name}
 
 int main(int argc, char **argv)
@@ -106,8 +141,9 @@ int main(int argc, char **argv)
         const char *name;
         void (*play)(void);
     } scenes[] = {
-        SCENE(every_call), SCENE(digits), SCENE(threads),           SCENE(children),
-        SCENE(one),        SCENE(crash),  SCENE(wait_for_a_signal), SCENE(hoard),
+        SCENE(every_call),        SCENE(digits), SCENE(threads),
+        SCENE(children),          SCENE(one),    SCENE(crash),
+        SCENE(wait_for_a_signal), SCENE(hoard),  SCENE(scribble),
     };
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name) == 0) {
