@@ -8,6 +8,8 @@ test('programs_make_the_executors_calls', find_program('same-calls'), suite: 're
 
 test('odd_input_stays_text', find_program('odd-input'), suite: 'repro', args: heapproof,
      depends: repro_needs, timeout: 120)
+test('live_blocks_are_not_taken_for_a_leak', find_program('memory-limit'), suite: 'repro',
+     args: [heapproof, faulty_modules['hostile_eats_memory']], depends: repro_needs, timeout: 120)
 test('every_choice_of_parts_compiles', find_program('every-part'), suite: 'repro',
      args: [heapproof, cc.cmd_array()[-1], '48'], depends: repro_needs, timeout: 120)
 if have_libfuzzer

@@ -53,7 +53,8 @@ static struct vitals vitals_of(pid_t process)
 static volatile struct {
     const struct step *now;
     uint64_t calls;
-    int giant; /* to touch all of a giant block is no fault, but too much for the machine */
+    size_t due; /* the most memory that the live blocks have explained */
+    int giant;  /* to touch all of a giant block is no fault, but too much for the machine */
 } *progress;
 
 /* A child ends this process if a call hangs or eats all memory. Waiting for a core is no hang. */
@@ -67,6 +68,8 @@ static pid_t watch(void)
     if (child != 0)
         return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const size_t half_the_machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize() / 2;
+    const size_t limit = ((size_t)MEMORY_MIB << 20) + sizeof trace;
     struct vitals was = {0};
     uint64_t calls = 0, stalled_ms = 0;
     for (; getppid() == runner; usleep(10000)) {
@@ -76,12 +79,14 @@ static pid_t watch(void)
             stalled_ms = 0;
         calls = progress->calls;
         was = is;
-        if (stalled_ms <= TIMEOUT_MS && is.bytes[1] >> 20 < MEMORY_MIB)
+        const int unexplained = is.bytes[1] > limit + progress->due;
+        const int too_much = unexplained || (is.bytes[1] > limit && is.bytes[1] > half_the_machine);
+        if (stalled_ms <= TIMEOUT_MS && !too_much)
             continue;
         fprintf(stderr, "%s at step %td: %s\n",
-                stalled_ms > TIMEOUT_MS ? "no_hang broken"
-                : progress->giant       ? "gave up"
-                                        : "bounded_growth broken",
+                stalled_ms > TIMEOUT_MS           ? "no_hang broken"
+                : unexplained && !progress->giant ? "bounded_growth broken"
+                                                  : "gave up",
                 progress->now - trace + 1,
                 stalled_ms > TIMEOUT_MS ? "the call does not return" : "too much memory is in use");
         kill(runner, SIGKILL);

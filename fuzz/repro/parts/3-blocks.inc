@@ -98,6 +98,23 @@ static void own(const struct block *block)
             check_apart(block, other);
 }
 #endif
+#if RECORD || WATCH
+
+/* `change` is 1 for a block that becomes live, and -1 for one that ends. */
+static void tally(const struct block *block, int change)
+{
+#if RECORD
+    live_bytes += (size_t)change * block->usable;
+#endif
+#if WATCH
+    /* A heap may take twice what is live, and bookkeeping. A giant block is mostly untouched. */
+    static size_t due;
+    due += (size_t)change * (256 + (block->size >> 26 ? 0 : 2 * block->usable));
+    if (due > progress->due)
+        progress->due = due;
+#endif
+}
+#endif
 
 static void admit(struct block *block, void *start, size_t size)
 {
@@ -141,8 +158,8 @@ static void admit(struct block *block, void *start, size_t size)
     else if (block->usable > 1024)
         credit -= block->usable;
 #endif
-#if RECORD
-    live_bytes += block->usable;
+#if RECORD || WATCH
+    tally(block, 1);
 #endif
 }
 
@@ -165,8 +182,8 @@ static void withdraw(struct block *block)
 #if no_overlap && BULK
     disown(block);
 #endif
-#if RECORD
-    live_bytes -= block->usable;
+#if RECORD || WATCH
+    tally(block, -1);
 #endif
     block->start = NULL;
 }

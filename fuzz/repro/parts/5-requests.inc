@@ -97,8 +97,8 @@ static void restore(struct block *block, const struct block *old)
 #if no_overlap
     own(block);
 #endif
-#if RECORD
-    live_bytes += block->usable;
+#if RECORD || WATCH
+    tally(block, 1);
 #endif
 }
 #endif
