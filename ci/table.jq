@@ -1,9 +1,12 @@
 # The table that ends ci/verify. The inputs are the results of each replay and each fuzz run.
 
+# One that is no unit's own, such as a function in no unit, may concern any of them.
+def has_common_problem: $proofs[0] | (.problems | length) > ([.units[].problems[]] | length);
+
 def cell($property):
   (.units | map(.properties[] | select(.name == $property))) as $goals
   | [ if $goals == [] then empty
-      elif any(.units[]; .problems != []) then "NOT PROVED"
+      elif any(.units[]; .problems != []) or has_common_problem then "NOT PROVED"
       else "proved (\($goals | map(.goals) | add))" end,
       if any(.runs[].findings[]; .property == $property) then "BROKEN"
       elif any(.properties[]; . == $property) then "fuzzed"
@@ -21,7 +24,7 @@ def layout:
 [inputs] as $runs
 | [$list[0].targets[] | .name as $name
    | .runs = ($runs | map(select(.target == $name)))
-   | .units = ($proofs[0].units | map(select(.name | split("-")[0] == $name)))]
+   | .units = ($proofs[0].units | map(select(.name == $name)))]
 | "Proved is said of an allocator's core, with the number of goals; fuzzed, of the whole allocator.\n",
   ([ [""] + map(.name),
      ($list[0].properties[] as $property | [$property] + map(cell($property))),

@@ -4,14 +4,15 @@
 #include "cli/case.h"
 #include "cli/commands.h"
 #include "cli/draw.h"
+#include "cli/show.h"
 #include "engine/process.h"
-#include "report/sections.h"
-#include "repro/repro.h"
+#include "record/draft.h"
+#include "report/page.h"
 #include "trace/text.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -19,7 +20,8 @@
 
 #define PAGE_NAME "report.html"
 #define RUN_SECONDS 0.2     /* for which one finding's trace runs, to be drawn */
-#define DOSSIER_SECONDS 2.0 /* after which no more pictures are begun */
+#define PICTURE_SECONDS 2.0 /* after which no more pictures are begun */
+#define LISTING_SECONDS 5.0 /* and no more traces and programs */
 
 enum {
     OUT = 0x100,
@@ -30,7 +32,7 @@ enum {
 
 struct gathering {
     const struct hp_subject *subject; /* NULL if the runs are those of earlier commands */
-    double deadline;
+    double started;
 };
 
 struct brief {
@@ -55,16 +57,19 @@ static void write_trace(FILE *out, const struct brief *brief)
 
 static void write_program(FILE *out, const struct brief *brief)
 {
-    hp_repro_write(out, &brief->trace, hp_member_text(brief->finding, "property"),
-                   json_string_value(json_object_get(brief->run, "arguments")),
-                   json_string_value(json_object_get(brief->run, "functions")));
+    hp_show_program(out, &brief->trace, hp_member_text(brief->finding, "property"),
+                    json_string_value(json_object_get(brief->run, "arguments")),
+                    json_string_value(json_object_get(brief->run, "functions")));
 }
 
+/* No program or library is run merely because a file of results names it. */
 static void write_picture(FILE *out, const struct brief *brief)
 {
     struct hp_subject subject = brief->gathering->subject
                                     ? *brief->gathering->subject
-                                    : hp_subject_named(hp_member_text(brief->run, "target"));
+                                    : hp_show_subject(hp_member_text(brief->run, "arguments"));
+    if (!brief->gathering->subject && !subject.built_in)
+        _exit(HP_EXIT_TROUBLE);
     if (hp_property_named(hp_member_text(brief->finding, "property")) == HP_NO_HANG)
         subject.settings.timeout_ms = HP_MIN(subject.settings.timeout_ms, HANG_TIMEOUT_MS);
     struct hp_launch server = hp_server_start(&subject, false);
@@ -83,7 +88,7 @@ static char *part(void (*write)(FILE *out, const struct brief *brief), struct br
         alarm(PART_SECONDS);
         hp_trace_load(&brief.trace, hp_member_text(brief.finding, "file"));
         write(out, &brief);
-        _exit(fclose(out) != 0);
+        _exit(ferror(out) || fclose(out) != 0);
     }
     char *path = hp_format("/proc/self/fd/%d", file);
     char *text = succeeds(child) ? hp_file_read(path).data : NULL;
@@ -92,29 +97,20 @@ static char *part(void (*write)(FILE *out, const struct brief *brief), struct br
     return text;
 }
 
-static bool is_built_in(const char *target)
-{
-    const char *const *name = hp_built_in_targets;
-    while (*name && strcmp(*name, target) != 0)
-        name++;
-    return *name != NULL;
-}
-
-/* No program or library is run merely because a file of results names it. */
 static struct hp_dossier gather(void *context, const json_t *run, const json_t *finding)
 {
     const struct gathering *gathering = context;
     const struct brief brief = {.gathering = gathering, .run = run, .finding = finding};
     struct hp_dossier dossier = {0};
     struct stat file;
-    if (stat(hp_member_text(finding, "file"), &file) != 0 || file.st_size > MOST_TRACE_BYTES)
+    if (stat(hp_member_text(finding, "file"), &file) != 0 || !S_ISREG(file.st_mode) ||
+        file.st_size > MOST_TRACE_BYTES || hp_now() > gathering->started + LISTING_SECONDS)
         return dossier;
     dossier.trace = part(write_trace, brief);
     if (!dossier.trace)
         return dossier;
     dossier.program = part(write_program, brief);
-    if ((gathering->subject || is_built_in(hp_member_text(run, "target"))) && !hp_interrupted &&
-        hp_now() < gathering->deadline)
+    if (!hp_interrupted && hp_now() < gathering->started + PICTURE_SECONDS)
         dossier.picture = part(write_picture, brief);
     return dossier;
 }
@@ -122,15 +118,13 @@ static struct hp_dossier gather(void *context, const json_t *run, const json_t *
 static void write_page(struct hp_results results, const struct hp_subject *subject,
                        const char *path)
 {
-    struct gathering gathering = {subject, hp_now() + DOSSIER_SECONDS};
+    struct gathering gathering = {subject, hp_now()};
     results.dossier = gather;
     results.context = &gathering;
-    struct hp_bytes page = {0};
-    FILE *out = hp_need(open_memstream(&page.data, &page.size));
-    hp_page_write(out, &results);
-    fclose(out);
-    hp_file_write(path, page);
-    free(page.data);
+    signal(SIGXFSZ, SIG_IGN); /* so that a write past `ulimit -f` only fails */
+    struct hp_draft draft = hp_draft_open(path);
+    hp_page_write(draft.out, &results);
+    hp_draft_finish(&draft);
 }
 
 char *hp_report_leave(json_t *run, const struct hp_subject *subject, const char *folder)
@@ -150,28 +144,6 @@ char *hp_report_leave(json_t *run, const struct hp_subject *subject, const char 
     return NULL;
 }
 
-static void read_results(struct hp_results *results, const char *path)
-{
-    const struct hp_bytes text = hp_file_read(path);
-    json_error_t error;
-    json_t *object = json_loadb(text.data, text.size, 0, &error);
-    free(text.data);
-    if (!object)
-        hp_die("%s:%d: not JSON: %s", path, error.line, error.text);
-    if (json_is_string(json_object_get(object, "target")) &&
-        json_is_array(json_object_get(object, "findings"))) {
-        json_array_append_new(results->runs, object);
-        return;
-    }
-    const bool proofs = json_is_array(json_object_get(object, "units"));
-    if (!proofs && !json_is_object(json_object_get(object, "branches")))
-        hp_die("%s holds no results of fuzzing, a replay, the proofs or coverage", path);
-    json_t **place = proofs ? &results->proofs : &results->coverage;
-    if (*place)
-        hp_die("%s is a second file of %s results", path, proofs ? "proof" : "coverage");
-    *place = object;
-}
-
 struct request {
     struct hp_results results;
     const char *folder;
@@ -187,10 +159,16 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     else if (key == OUT)
         request->folder = argument;
     else if (key == ARGP_KEY_ARG)
-        read_results(&request->results, argument);
+        hp_results_read(&request->results, argument);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
+}
+
+/* Jansson takes lack of memory for a syntax error, or for a member that is missing. */
+static void *allocate(size_t size)
+{
+    return hp_need(malloc(size));
 }
 
 int hp_cli_report(int argc, char **argv)
@@ -205,6 +183,7 @@ int hp_cli_report(int argc, char **argv)
         .args_doc = "FILE...",
         .doc = "Make one HTML page of the JSON results of fuzzing, replays, proofs and coverage.",
     };
+    json_set_alloc_funcs(allocate, free);
     struct request request = {{.runs = json_array()}, HP_DEFAULT_OUT};
     argp_parse(&command, argc, argv, 0, NULL, &request);
     hp_folder_make(request.folder);

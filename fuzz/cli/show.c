@@ -1,10 +1,11 @@
 /* heapproof show */
-#include "base/die.h"
+#include "cli/show.h"
+
 #include "cli/commands.h"
+#include "cli/launch.h"
 #include "repro/repro.h"
 #include "trace/text.h"
 
-#include <argp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ enum {
 
 struct request {
     const char *path;
-    int form; /* an option's key, or 0 for text */
+    bool as_c;
     const char *target;
     const char *property;
 };
@@ -37,7 +38,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct request *request = state->input;
     if (key == AS_C)
-        request->form = key;
+        request->as_c = true;
     else if (key == TARGET)
         request->target = argument;
     else if (key == PROPERTY)
@@ -46,37 +47,164 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         request->path = argument;
     else if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "name a FILE");
-    else if (key == ARGP_KEY_END && request->form != AS_C && (request->target || request->property))
+    else if (key == ARGP_KEY_END && !request->as_c && (request->target || request->property))
         argp_error(state, "--target and --property go with --c");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
 }
 
-/* The rest of a comment line that a saved finding has, from malloc; or NULL. */
+/* Splits `text` in place as a shell would, but expands nothing. Returns the number of words. */
+static int split(char *text, char **words)
+{
+    int count = 0;
+    char *to = text;
+    for (const char *from = text + strspn(text, " \t"); *from; from += strspn(from, " \t")) {
+        char quote = '\0';
+        words[count++] = to;
+        for (; *from && (quote || !strchr(" \t", *from)); from++) {
+            if (*from == quote)
+                quote = '\0';
+            else if (!quote && strchr("'\"", *from))
+                quote = *from;
+            else if (!quote && *from == '\\' && from[1])
+                *to++ = *++from;
+            else
+                *to++ = *from;
+        }
+        if (quote)
+            return 0;
+        from += *from != '\0';
+        *to++ = '\0';
+    }
+    return count;
+}
+
+/* argp's own options would print help and exit 0, or sleep for an hour. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the type */
+static error_t refuse_option(int key, char *argument, struct argp_state *state)
+{
+    (void)argument;
+    if (key == '?')
+        hp_die("%s is no option of a target", state->argv[state->next - 1]);
+    return ARGP_ERR_UNKNOWN;
+}
+
+/* The subject points into its words, which last as long as the process. An adapter's program need
+ * not exist any more, so its name is parsed as a library's, and then taken back. */
+struct hp_subject hp_show_subject(const char *arguments)
+{
+    static const struct argp_option hidden[] = {
+        {.name = "help", .key = '?'},
+        {.name = "usage", .flags = OPTION_ALIAS},
+        {.name = "HANG", .flags = OPTION_ALIAS},
+        {0},
+    };
+    static char name[] = "heapproof: in the target";
+    static char flag[] = "--lib";
+    char **argv = hp_need(calloc(strlen(arguments) + 3, sizeof *argv));
+    const int count = split(hp_format("%s", arguments), argv + 2);
+    if (count == 0)
+        hp_die("cannot read the target '%s': it is empty, or a quote is not closed", arguments);
+    bool is_adapter = argv[2][0] != '-';
+    for (const char *const *target = hp_built_in_targets; *target; target++)
+        is_adapter &= strcmp(*target, argv[2]) != 0;
+    argv[1] = flag;
+    argv[!is_adapter] = name;
+    const struct argp command = {.options = hidden, .parser = refuse_option};
+    struct hp_subject subject =
+        hp_subject_parse(&command, NULL, 0, 0, count + 1 + is_adapter, argv + !is_adapter);
+    free((void *)argv);
+    if (is_adapter) {
+        free(subject.library);
+        subject.library = NULL;
+    }
+    return subject;
+}
+
+void hp_show_program(FILE *out, const struct hp_trace *trace, const char *property,
+                     const char *arguments, const char *functions)
+{
+    const enum hp_property named = property ? hp_property_named(property) : HP_PROPERTIES;
+    if (property && named == HP_PROPERTIES && strcmp(property, "all") != 0)
+        hp_die("unknown property '%s'; `heapproof list` names them", property);
+    struct hp_subject subject = {.settings = HP_DEFAULT_SETTINGS, .threads = true};
+    if (arguments)
+        subject = hp_show_subject(arguments);
+    char *library = subject.library ? hp_shell_quote(subject.library) : NULL;
+    const struct hp_origin origin = {
+        .trace = trace,
+        .property = named,
+        .ignored = subject.ignored,
+        .settings = subject.settings,
+        .arguments = arguments,
+        .built_in = subject.built_in ? subject.word : NULL,
+        .library = library,
+        .functions = functions,
+        .prefix = subject.prefix,
+        .renames = subject.renames,
+        .threads = subject.threads,
+    };
+    if (arguments && !library)
+        hp_repro_write_for_adapter(out, &origin);
+    else
+        hp_repro_write_standalone(out, &origin);
+    free(library);
+}
+
+/* What a library defines, found by loading it; from malloc. NULL for any other target. */
+static char *ask_functions(const char *arguments)
+{
+    struct hp_subject subject = hp_show_subject(arguments);
+    if (!subject.library)
+        return NULL;
+    struct hp_launch server = hp_server_start(&subject, false);
+    char *functions = hp_format("%s", server.client.board->description.functions);
+    hp_launch_end(&server);
+    return functions;
+}
+
+/* The rest of a comment line that a saved finding has, from malloc; or NULL. An editor may have
+ * added spaces at the end, or a byte order mark at the start. */
 static char *noted(const char *text, const char *start)
 {
+    text += strspn(text, "\xef\xbb\xbf");
     for (const char *line = strstr(text, start); line; line = strstr(line + 1, start)) {
+        if (line != text && !strchr("\r\n", line[-1]))
+            continue;
         const char *rest = line + strlen(start);
-        if (line == text || line[-1] == '\n')
-            return hp_need(strndup(rest, strcspn(rest, "\r\n")));
+        size_t length = strcspn(rest, "\r\n");
+        while (length > 0 && strchr(" \t", rest[length - 1]))
+            length--;
+        return hp_need(strndup(rest, length));
     }
     return NULL;
 }
 
 /* Only a target on the command line is ever loaded: one that a file names may be anything. */
-static void show_as_c(const struct request *request, const struct hp_trace *trace, const char *text)
+static void show_as_c(const struct request *request)
 {
-    char *property = noted(text, "# property: ");
-    char *target = noted(text, "# target: ");
+    const struct hp_bytes contents = hp_file_read(request->path);
+    char *property = noted(contents.data, "# property: ");
+    char *target = noted(contents.data, "# target: ");
     char *functions =
-        request->target ? hp_repro_ask_functions(request->target) : noted(text, "# functions: ");
-    const char *checked = request->property ? request->property : property;
-    hp_repro_write(stdout, trace, checked && strcmp(checked, "all") == 0 ? NULL : checked,
-                   request->target ? request->target : target, functions);
+        request->target ? ask_functions(request->target) : noted(contents.data, "# functions: ");
+    struct hp_trace trace = {0};
+    hp_trace_adopt(&trace, request->path, contents);
+    hp_show_program(stdout, &trace, request->property ? request->property : property,
+                    request->target ? request->target : target, functions);
+    hp_trace_clear(&trace);
     free(property);
     free(target);
     free(functions);
+}
+
+static void show_as_text(const char *path)
+{
+    struct hp_trace trace = {0};
+    hp_trace_load(&trace, path);
+    hp_text_print(stdout, &trace, "");
+    hp_trace_clear(&trace);
 }
 
 int hp_cli_show(int argc, char **argv)
@@ -92,15 +220,9 @@ int hp_cli_show(int argc, char **argv)
     };
     struct request request = {0};
     argp_parse(&command, argc, argv, 0, NULL, &request);
-    const struct hp_bytes contents = hp_file_read(request.path);
-    char *text = hp_need(strdup(contents.data)); /* the parser writes into its own */
-    struct hp_trace trace = {0};
-    hp_trace_adopt(&trace, request.path, contents);
-    if (request.form == AS_C)
-        show_as_c(&request, &trace, text);
+    if (request.as_c)
+        show_as_c(&request);
     else
-        hp_text_print(stdout, &trace, "");
-    hp_trace_clear(&trace);
-    free(text);
+        show_as_text(request.path);
     return HP_EXIT_CLEAN;
 }

@@ -11,8 +11,10 @@ enum {
 static void write_listing(FILE *out, const char *title, const char *text)
 {
     if (!text) {
-        fprintf(out, "<p class='note'>%s is left out: the file is too large, or gone.</p>\n",
-                title);
+        fprintf(
+            out,
+            "<p class='note'>%s is left out: its file is gone, or too much for this page.</p>\n",
+            title);
         return;
     }
     fprintf(out, "<details><summary>%s</summary><pre>", title);

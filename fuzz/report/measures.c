@@ -79,7 +79,7 @@ static void write_missed(FILE *out, const json_t *missed, bool excused)
     size_t count = 0;
     const json_t *miss;
     HP_EACH(miss, missed) {
-        if (json_is_true(json_object_get(miss, "excused")) != excused)
+        if (hp_member_is_true(miss, "excused") != excused)
             continue;
         if (count++ == 0)
             fputs(excused ? "<details><summary>Missed, for a stated reason</summary><pre>"

@@ -4,6 +4,6 @@ page_template = custom_target(input: 'page.html', output: 'page.html.inc', captu
 
 report_library = static_library('report', page_template,
   'findings.c', 'markup.c', 'measures.c', 'page.c', 'picture.c', 'progress.c', 'properties.c',
-  'scales.c', 'scene.c', 'shading.c',
+  'results.c', 'scales.c', 'scene.c', 'shading.c',
   dependencies: [harness_dep, dependency('jansson')])
 report_dep = declare_dependency(link_with: report_library, dependencies: cc.find_library('m'))

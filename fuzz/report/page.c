@@ -13,13 +13,40 @@ static size_t count_findings(const struct hp_results *results)
     size_t count = 0;
     const json_t *run;
     HP_EACH(run, results->runs)
-        count += json_array_size(json_object_get(run, "findings"));
+        count += hp_member_length(run, "findings");
     return count;
 }
 
 static bool failed(const json_t *check)
 {
-    return check && !json_is_true(json_object_get(check, "passed"));
+    return check && !hp_member_is_true(check, "passed");
+}
+
+/* The gate passes a few functions, or a run without smoke tests, on their own terms. */
+static bool is_partial(const json_t *proofs)
+{
+    const json_t *unit;
+    HP_EACH(unit, json_object_get(proofs, "units"))
+        if (!hp_member_is_true(unit, "whole"))
+            return true;
+    return false;
+}
+
+struct verdict {
+    const char *words;
+    const char *class;
+};
+
+/* If there is no finding. */
+static struct verdict judge(const struct hp_results *results)
+{
+    if (failed(results->proofs) || is_partial(results->proofs))
+        return (struct verdict){"Not all proved", "wrong"};
+    if (failed(results->coverage))
+        return (struct verdict){"Coverage falls short", "wrong"};
+    if (hp_member_total(results->runs, "operations") > 0)
+        return (struct verdict){"Nothing found", "good"};
+    return (struct verdict){"Nothing fuzzed", results->proofs ? "good" : "tried"};
 }
 
 static void write_title(FILE *out, const struct hp_results *results)
@@ -27,29 +54,22 @@ static void write_title(FILE *out, const struct hp_results *results)
     const size_t findings = count_findings(results);
     if (findings)
         fprintf(out, "%zu finding%s", findings, findings > 1 ? "s" : "");
-    else if (failed(results->proofs))
-        fputs("Not all proved", out);
-    else if (failed(results->coverage))
-        fputs("Coverage falls short", out);
     else
-        fputs(json_array_size(results->runs) ? "Nothing found" : "Nothing fuzzed", out);
+        fputs(judge(results).words, out);
 }
 
 static void write_verdict(FILE *out, const struct hp_results *results)
 {
-    const bool wrong =
-        count_findings(results) || failed(results->proofs) || failed(results->coverage);
-    fprintf(out, "<header class='%s'><h1>", wrong ? "wrong" : "good");
+    fprintf(out, "<header class='%s'><h1>",
+            count_findings(results) ? "wrong" : judge(results).class);
     write_title(out, results);
     fputs("</h1><p>", out);
-    double operations = 0;
     bool interrupted = false;
     const json_t *run;
-    HP_EACH(run, results->runs) {
-        operations += hp_member_number(run, "operations");
-        interrupted |= json_is_true(json_object_get(run, "interrupted"));
-    }
-    fprintf(out, "heapproof checked %s operations", hp_figure_short(operations).text);
+    HP_EACH(run, results->runs)
+        interrupted |= hp_member_is_true(run, "interrupted");
+    fprintf(out, "heapproof checked %s operations",
+            hp_figure_short(hp_member_total(results->runs, "operations")).text);
     if (json_array_size(results->runs) == 1)
         hp_between(out, " of ", hp_member_text(json_array_get(results->runs, 0), "target"), "");
     fputs(interrupted ? " before it was interrupted." : ".", out);
@@ -58,6 +78,8 @@ static void write_verdict(FILE *out, const struct hp_results *results)
                 hp_member_figure(results->proofs, "proved").text,
                 hp_member_figure(results->proofs, "goals").text,
                 failed(results->proofs) ? ", and the gate fails" : "");
+    if (is_partial(results->proofs))
+        fputs(" Only a part of the gate was run.", out);
     if (failed(results->coverage))
         fputs(" The corpora miss code that they should reach.", out);
     fputs("</p></header>", out);
@@ -72,7 +94,7 @@ static void write_runs(FILE *out, const struct hp_results *results)
           out);
     const json_t *run;
     HP_EACH(run, results->runs) {
-        const size_t findings = json_array_size(json_object_get(run, "findings"));
+        const size_t findings = hp_member_length(run, "findings");
         hp_row_start(out, hp_member_text(run, "target"));
         fprintf(out, "<td>%s</td><td><span class='%s'>%zu</span></td>",
                 hp_run_fuzzed(run) ? "fuzz" : "replay", findings ? "wrong" : "good", findings);

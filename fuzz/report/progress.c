@@ -82,7 +82,7 @@ void hp_section_progress(FILE *out, const struct hp_results *results)
             draw_chart(out, run, "Counters reached", "reached",
                        hp_member_number(counters, "reached"));
         fputs("</div>\n", out);
-        if (json_array_size(json_object_get(run, "findings")))
+        if (hp_member_length(run, "findings"))
             fputs("<p class='note'>A dashed line marks when a finding was first seen.</p>\n", out);
     }
 }

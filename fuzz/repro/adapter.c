@@ -1,23 +1,24 @@
 /* The program for a built-in target or a user's adapter. Most of its properties rest on the walker
  * and the simulated upstream, so it links the harness rather than repeat it. */
 #include "base/bits.h"
-#include "repro/origin.h"
+#include "repro/text.h"
+#include "trace/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-static void print_build_line(FILE *out, const struct hp_subject *subject)
+static void print_build_line(FILE *out, const struct hp_origin *origin)
 {
     fputs(" *   cc -g -fsanitize=address,undefined repro.c ", out);
-    if (subject->built_in)
-        fprintf(out, "-DHP_HARNESS_OWNS_POISON -Isrc/include fuzz/targets/%s.c", subject->word);
+    /* With `find`, since a slash before a star would open a comment. */
+    if (origin->built_in)
+        fprintf(out,
+                "-DHP_HARNESS_OWNS_POISON -Isrc/include fuzz/targets/%s.c "
+                "$(find src/layers src/os -name '*.c')",
+                origin->built_in);
     else
         fputs("SOURCES", out);
-    /* A slash before a star would open a comment. */
-    if (subject->built_in)
-        fputs(" $(find src/layers src/os -name '*.c')", out);
     fputs(" $(pkg-config --cflags --libs heapproof-replay) -o repro && ./repro\n *\n", out);
-    if (subject->built_in)
+    if (origin->built_in)
         fputs(
             " * Run that at the root of heapproof's sources. If heapproof is not installed, first\n"
             " * export PKG_CONFIG_PATH=build/meson-uninstalled.\n",
@@ -29,17 +30,15 @@ static void print_build_line(FILE *out, const struct hp_subject *subject)
 
 void hp_repro_write_for_adapter(FILE *out, const struct hp_origin *origin)
 {
-    const struct hp_settings *settings = &origin->subject.settings;
+    const struct hp_settings *settings = &origin->settings;
     const struct hp_settings usual = HP_DEFAULT_SETTINGS;
     hp_repro_print_title(out, origin);
-    print_build_line(out, &origin->subject);
+    print_build_line(out, origin);
     fputs("#include <heapproof/replay.h>\n\nstatic const char *const trace[] = {\n", out);
     for (size_t i = 0; i < origin->trace->length; i++) {
-        char *text = hp_repro_op_text(origin->trace, i);
-        fputs("    ", out);
-        hp_repro_print_string(out, text);
-        fputs(",\n", out);
-        free(text);
+        fputs("    \"", out);
+        hp_text_print_op(out, origin->trace, i);
+        fputs("\",\n", out);
     }
     fputs("    NULL,\n};\n\nint main(void)\n{\n    return hp_replay(&(struct hp_replay){\n"
           "        .lines = trace,\n",
@@ -52,10 +51,10 @@ void hp_repro_write_for_adapter(FILE *out, const struct hp_origin *origin)
         fprintf(out, "        .memory_mib = %" PRIu64 ",\n", settings->memory_limit >> 20);
     if (settings->growth_floor != usual.growth_floor)
         fprintf(out, "        .growth_floor_mib = %" PRIu64 ",\n", settings->growth_floor >> 20);
-    if (origin->subject.ignored) {
+    if (origin->ignored) {
         fputs("        .ignored = (const char *const[]){", out);
         for (size_t i = 0; i < HP_PROPERTIES; i++)
-            if (origin->subject.ignored & HP_BIT(i))
+            if (origin->ignored & HP_BIT(i))
                 fprintf(out, "\"%s\", ", hp_property_names[i]);
         fputs("NULL},\n", out);
     }

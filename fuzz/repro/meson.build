@@ -1,4 +1,4 @@
-repro_sources = files('adapter.c', 'brief.c', 'plan.c', 'repro.c', 'standalone.c', 'template.c')
+repro_sources = files('adapter.c', 'brief.c', 'plan.c', 'standalone.c', 'template.c', 'text.c')
 
 repro_texts = {
   'head': files('parts/head.inc'),

@@ -1,6 +1,7 @@
 /* Works out which calls a standalone program makes for a trace, and which parts it needs. */
 #include "repro/plan.h"
 
+#include "base/die.h"
 #include "engine/calls.h"
 
 #include <stdlib.h>
@@ -33,17 +34,17 @@ static const char *find(const char *list, const char *word, const char *separato
 
 char *hp_plan_symbol(const struct hp_plan *plan, const char *function)
 {
-    const struct hp_subject *subject = &plan->origin->subject;
-    const char *renamed = find(subject->renames, function, ",");
-    if (plan->origin->functions && !find(plan->origin->functions, function, " "))
+    const struct hp_origin *origin = plan->origin;
+    const char *renamed = find(origin->renames, function, ",");
+    if (origin->functions && !find(origin->functions, function, " "))
         return NULL;
     if (!renamed || *renamed != '=')
-        return hp_format("%s%s", subject->prefix ? subject->prefix : "", function);
+        return hp_format("%s%s", origin->prefix ? origin->prefix : "", function);
     const size_t length = strcspn(renamed + 1, ",");
     return length ? hp_need(strndup(renamed + 1, length)) : NULL;
 }
 
-static bool defines(const struct hp_plan *plan, const char *function)
+bool hp_plan_defines(const struct hp_plan *plan, const char *function)
 {
     char *symbol = hp_plan_symbol(plan, function);
     const bool defined = symbol != NULL;
@@ -69,7 +70,7 @@ static uint32_t offered_by(const struct hp_plan *plan)
     };
     uint64_t offered = HP_BIT(HP_OP_ALLOC);
     for (size_t i = 0; i < HP_COUNT(optional); i++)
-        offered |= defines(plan, optional[i].function) ? HP_BIT(optional[i].code) : 0;
+        offered |= hp_plan_defines(plan, optional[i].function) ? HP_BIT(optional[i].code) : 0;
     return (uint32_t)offered;
 }
 
@@ -104,7 +105,7 @@ struct hp_move hp_plan_move(const struct hp_plan *plan, size_t index)
     const enum hp_verb verb = verb_of(op->code);
     if (index == plan->soak)
         return (struct hp_move){HP_VERB_FREE_ALL, 0};
-    if ((verb == HP_VERB_THREAD || verb == HP_VERB_EXIT) && !plan->origin->subject.threads)
+    if ((verb == HP_VERB_THREAD || verb == HP_VERB_EXIT) && !plan->origin->threads)
         return (struct hp_move){HP_VERB_NOTHING, 0};
     if (verb == HP_VERB_FREE_SIZED && !(plan->offered & HP_BIT(HP_OP_FREE_SIZED)))
         return (struct hp_move){HP_VERB_FREE, 0};
@@ -117,7 +118,7 @@ struct hp_move hp_plan_move(const struct hp_plan *plan, size_t index)
         !hp_calls_valid_alignment(&request) &&
         (request.entry == HP_OP_MEMALIGN ||
          (request.entry == HP_OP_ALIGNED_ALLOC && request.alignment >= HP_GIANT));
-    if (undefined && !plan->origin->subject.settings.strict)
+    if (undefined && !plan->origin->settings.strict)
         return (struct hp_move){HP_VERB_SKIPPED, request.alignment};
     const bool replaces = hp_op_role(op) == HP_ROLE_RESIZES && request.entry == HP_OP_ALLOC;
     return (struct hp_move){replaces ? HP_VERB_FREE_AND_MALLOC : verb_of(request.entry),
@@ -170,8 +171,8 @@ struct hp_plan hp_plan_make(const struct hp_origin *origin)
     const struct hp_trace *trace = origin->trace;
     struct hp_plan plan = {.origin = origin, .names = hp_trace_name_count(trace), .blocks = 1};
     plan.offered = offered_by(&plan);
-    plan.checked = origin->property == HP_PROPERTIES ? ~origin->subject.ignored
-                                                     : (uint32_t)HP_BIT(origin->property);
+    plan.checked =
+        origin->property == HP_PROPERTIES ? ~origin->ignored : (uint32_t)HP_BIT(origin->property);
     plan.places = hp_need(calloc(trace->length + 1, sizeof *plan.places));
     while (plan.soak < trace->length && trace->ops[plan.soak].code != HP_OP_SOAK)
         plan.soak++;
@@ -195,7 +196,7 @@ static bool checks(const struct hp_plan *plan, enum hp_property property)
 
 static bool has_part(const struct hp_plan *plan, const char *name)
 {
-    const struct hp_subject *subject = &plan->origin->subject;
+    const struct hp_origin *origin = plan->origin;
     const bool *uses = plan->uses;
     const bool soak = plan->soak < plan->origin->trace->length;
     const bool resize = uses[HP_VERB_REALLOC] || uses[HP_VERB_REALLOCARRAY];
@@ -210,15 +211,15 @@ static bool has_part(const struct hp_plan *plan, const char *name)
         {"BULK", plan->bulk},
         {"DRAW", plan->bulk || plan->draws},
         {"FACTOR", plan->factors},
-        {"LOOKUP", subject->prefix || subject->renames || uses[HP_VERB_FREE_SIZED]},
+        {"LOOKUP", origin->prefix || origin->renames || uses[HP_VERB_FREE_SIZED]},
         {"RECORD", soak || failures || checks(plan, HP_NO_NEEDLESS_FAILURE)},
         {"RESIZE", resize},
         {"SAMPLED", soak || plan->bytes > (double)WHOLE_FILL},
         {"SOAK", soak},
-        {"STRICT", subject->settings.strict},
+        {"STRICT", origin->settings.strict},
         {"TABLE", !plan->brief},
         {"THREADS", uses[HP_VERB_THREAD] || uses[HP_VERB_EXIT]},
-        {"USABLE", defines(plan, "malloc_usable_size")},
+        {"USABLE", hp_plan_defines(plan, "malloc_usable_size")},
         {"VERIFY",
          contents || (failures && resize) || (checks(plan, HP_ZEROED) && uses[HP_VERB_CALLOC])},
         {"VITALS", watch || soak},

@@ -2,7 +2,7 @@
 #ifndef HP_REPRO_PLAN_H
 #define HP_REPRO_PLAN_H
 
-#include "repro/origin.h"
+#include "repro/repro.h"
 
 #include <heapproof/adapter.h>
 
@@ -68,6 +68,7 @@ struct hp_move hp_plan_move(const struct hp_plan *plan, size_t index);
 
 /* What the library calls a standard function, from malloc; NULL if it has none. */
 char *hp_plan_symbol(const struct hp_plan *plan, const char *function);
+bool hp_plan_defines(const struct hp_plan *plan, const char *function);
 
 /* Whether the program has this feature of the template: a verb, a property, or a part. */
 bool hp_plan_has(const struct hp_plan *plan, const char *feature);

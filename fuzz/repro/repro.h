@@ -1,19 +1,31 @@
-/* Writes a trace as a C program that fails as the trace does. */
+/* Writes a trace as a C program that fails as the trace does. It runs nothing. */
 #ifndef HP_REPRO_REPRO_H
 #define HP_REPRO_REPRO_H
 
-#include "trace/trace.h"
+#include "engine/board.h"
 
 #include <stdio.h>
 
-/* Takes a trace that was parsed or tidied, and runs nothing. Any of the strings may be NULL:
- *   property          the one to check; else all
- *   target_arguments  the target and its options, quoted for a shell; else the standard names
- *   functions         those that a library defines, as in its description; else all */
-void hp_repro_write(FILE *out, const struct hp_trace *trace, const char *property,
-                    const char *target_arguments, const char *functions);
+/* What a program is written from. Any of the strings may be NULL. */
+struct hp_origin {
+    const struct hp_trace *trace; /* parsed or tidied */
+    enum hp_property property;    /* HP_PROPERTIES for all that are not ignored */
+    uint32_t ignored;
+    struct hp_settings settings;
+    const char *arguments; /* the target and its options, as typed */
+    const char *built_in;  /* the target's name, if it is one of those */
 
-/* What a library defines, found by loading it; from malloc. NULL for any other target. */
-char *hp_repro_ask_functions(const char *target_arguments);
+    const char *library;   /* quoted for a shell */
+    const char *functions; /* those that it defines; NULL for all */
+    const char *prefix;
+    const char *renames;
+    bool threads;
+};
+
+/* Calls the allocator itself, and needs only the C library. */
+void hp_repro_write_standalone(FILE *out, const struct hp_origin *origin);
+
+/* Hands the trace to the harness, which is linked with the adapter. */
+void hp_repro_write_for_adapter(FILE *out, const struct hp_origin *origin);
 
 #endif

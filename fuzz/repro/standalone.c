@@ -2,6 +2,8 @@
  * repeat the model's rules in small, since a bug report must stand without the harness. */
 #include "repro/plan.h"
 #include "repro/template.h"
+#include "repro/text.h"
+#include "trace/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -65,7 +67,7 @@ static void print_enum(FILE *out, const char *tag, const char *const *names, siz
 
 static void print_enums(FILE *out, const struct hp_plan *plan)
 {
-    const struct hp_settings *settings = &plan->origin->subject.settings;
+    const struct hp_settings *settings = &plan->origin->settings;
     const bool soak = hp_plan_has(plan, "SOAK");
     const struct {
         const char *name;
@@ -151,11 +153,9 @@ static void print_step(FILE *out, const struct hp_plan *plan, size_t index)
             print_field(out, "body", hp_repeat_end(trace->ops, trace->length, index) - index - 1);
     if (move.verb == HP_VERB_THREAD || move.verb == HP_VERB_EXIT)
         width += print_field(out, "thread", op->size);
-    char *text = hp_repro_op_text(trace, index);
     fprintf(out, "},%*s/* ", HP_MAX(ROW_WIDTH - width, 1), "");
-    hp_repro_print_comment(out, text);
+    hp_text_print_op(out, trace, index);
     fputs(" */\n", out);
-    free(text);
 }
 
 static void print_steps(FILE *out, const struct hp_plan *plan)
@@ -186,8 +186,6 @@ static void print_functions(FILE *out, const struct hp_plan *plan, bool lookups)
             continue;
         char *symbol = hp_plan_symbol(plan, next->name);
         const bool linked = symbol && strcmp(symbol, next->name) == 0 && !is_optional(next);
-        if (!symbol && !is_optional(next))
-            hp_die("the target has no %s", next->name);
         if (!lookups) {
             fprintf(out, "static %s(*volatile do_%s)(%s)%s%s;\n", next->result, next->name,
                     next->parameters, linked ? " = " : "", linked ? symbol : "");
@@ -226,7 +224,9 @@ static bool has(const void *context, const char *feature)
 void hp_repro_write_standalone(FILE *out, const struct hp_origin *origin)
 {
     const struct hp_plan plan = hp_plan_make(origin);
-    char *library = origin->subject.library ? hp_shell_quote(origin->subject.library) : NULL;
+    const char *library = origin->library;
+    if (!hp_plan_defines(&plan, "malloc") || !hp_plan_defines(&plan, "free"))
+        hp_die("the target lacks malloc or free, by its list of functions or a --rename");
     hp_repro_print_title(out, origin);
     fputs(" *   cc repro.c -o repro && LD_PRELOAD=", out);
     hp_repro_print_comment(out, library ? library : "LIBRARY");
@@ -237,6 +237,5 @@ void hp_repro_write_standalone(FILE *out, const struct hp_origin *origin)
     fputs(" * It exits 0 if all is well, and else names the property that broke. */\n", out);
     hp_template_print(out, &(struct hp_template){head, has, insert, &plan});
     hp_template_print(out, &(struct hp_template){plan.brief ? brief : table, has, insert, &plan});
-    free(library);
     free(plan.places);
 }
