@@ -16,6 +16,26 @@ def functions:
   [.data[0].functions[] | {name: (.name | sub(".*:"; "")), file: (.filenames[0] | path),
                            first: .regions[0][0], last: .regions[0][2]}] | unique;
 
+# Passes its input on, or else stops: what is missing from an export might have been a miss.
+def demand(condition; $cause):
+  if (try condition catch false) then . else "llvm-cov's \($cause)\n" | halt_error(2) end;
+
+# The JSON, once it and the lcov text are known to be whole and to tell of the same code.
+def export:
+  def starts: map("\(.file):\(.first)") | unique;
+  (try ($export | fromjson) catch null)
+  | demand(.data[0] | (.files | length > 0) and (.functions | length > 0); "JSON is damaged")
+  | demand(all(.data[0].files[]; (.branches | length > 0) or .summary.branches.count == 0)
+           and all(.data[0].files[].branches[][4, 5]; type == "number"); "JSON lacks some branches")
+  | demand($lcov | endswith("end_of_record\n") and
+           all(split("\n")[:-1][]; test("^(DA:\\d+,\\d+$|end_of_record$|(SF|FN|BR|L)[A-Z]*:)"));
+           "lcov text is damaged")
+  | [$lcov | split("end_of_record")[:-1][] | (capture("SF:(?<file>.*)").file | path) as $file
+     | {file: $file, first: scan("\\nFN:(\\d+),")[]}] as $listed
+  | demand(([$lcov | scan("SF:(.*)")[]] | sort) == ([.data[0].files[].filename] | sort)
+           and ($listed | starts) == (functions | map(select(.file | startswith("src/"))) | starts);
+           "two exports disagree");
+
 # Each is FUNCTION, or FUNCTION: and a piece of the line.
 def excuses: [$unreached | splits("\\n") | select(test("^\\w"))];
 def excuses($miss):
@@ -26,7 +46,8 @@ def totals:
   def of(f): map(select(f)) | {count: length, covered: map(select(.hit)) | length};
   {lines: of(.what == "line"), branches: of(.what != "line")};
 
-functions as $functions
+export
+| functions as $functions
 | ([$source | split("\n")[] | capture("^(?<key>[^:]*:\\d+): *(?<value>.*)")] | from_entries) as $text
 | [lines, branches | select($text["\(.file):1"]) | . as $at
    | .function = first($functions[]
