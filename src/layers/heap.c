@@ -290,11 +290,15 @@ static size_t alloc_run(struct hp_heap *heap, size_t size, void **blocks, size_t
     const size_t fit = (uint32_t)hp_group_room(pages, end) / (uint32_t)granules;
     const size_t run = fit < count ? fit : count;
     size_t start = hp_group_take(group, pages, end, run * granules);
-    for (size_t index = 0; index < run; index++, start += granules) {
-        if (index + 1 < run)
-            hp_group_split(group, pages, start, granules);
-        blocks[index] = lend(pages, start, size);
+    for (size_t index = 0; index + 1 < run; index++, start += granules) {
+        /* The next run most often comes from the next page, which has long been untouched. */
+        __builtin_prefetch((const void *)((uintptr_t)&pages->at[start] + HP_PAGE_SIZE), 1);
+        hp_group_split(group, pages, start, granules);
+        blocks[index] = &pages->at[start + 1];
     }
+    blocks[run - 1] = &pages->at[start + 1];
+    for (size_t index = 0; hp_guard_available() && index < run; index++)
+        hp_guard_open(blocks[index], size);
     return run;
 }
 
@@ -315,22 +319,27 @@ size_t hp_heap_alloc_many(struct hp_heap *heap, size_t size, void **blocks, size
 static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *const *blocks,
                        size_t count)
 {
-    char *first = blocks[0];
-    size_t size = hp_heap_check(heap, group, first);
+    struct hp_group_pages *pages = hp_region_pages_of(blocks[0]);
+    size_t start = hp_region_start_of(blocks[0]);
+    size_t end = start + hp_heap_check(heap, group, blocks[0]) / HP_HEAP_GRANULE;
     hp_hollow_make_whole(group);
     size_t run = 1;
-    for (; run < count && hp_region_pages_of(blocks[run]) == group->pages; run++) {
-        char *next = blocks[run];
-        const size_t next_size = hp_heap_block_size(next);
-        if (next_size == 0 || (next != first + size && next + next_size != first))
+    for (; run < count && hp_region_pages_of(blocks[run]) == pages; run++) {
+        const size_t next = hp_region_start_of(blocks[run]);
+        const size_t granules = hp_heap_block_size(blocks[run]) / HP_HEAP_GRANULE;
+        if (granules == 0 || (next + granules != start && next != end))
             break;
-        const char *upper = next < first ? first : next;
-        first = next < first ? next : first;
-        size += next_size;
-        hp_group_join(&group->core, group->pages, hp_region_start_of(first),
-                      hp_region_start_of(upper));
+        if (next == end) {
+            hp_group_join(&group->core, pages, start, end);
+            end += granules;
+        } else {
+            hp_group_join(&group->core, pages, next, start);
+            start = next;
+        }
     }
-    release_with_care(heap, group, first, size);
+    const size_t size = (end - start) * HP_HEAP_GRANULE;
+    hp_guard_close(&pages->at[start + 1], size - HP_HEAP_COOKIES);
+    release(heap, group, &pages->at[start + 1], size);
     return run;
 }
 
