@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 enum {
-    FIRST_BIN_BYTES = 8 << 10,
+    FIRST_BIN_BYTES = 16 << 10,
     BUDGET_BYTES = 2 << 20,
     MAX_BIN_BYTES = BUDGET_BYTES / 2,
     /* After so many, the budget is likely spent on sizes that the thread no longer uses. */
