@@ -1,6 +1,6 @@
 # Builds libNAME.so for each row of each table, and the tests that each row is what it says.
 # A set is SET.tsv and its triggers, check/SET.c.
-faulty_sets = ['first', 'second', 'correct']
+faulty_sets = ['first', 'second', 'third', 'correct']
 
 # Faults that lie in an allocator of own/, and not in the base.
 faulty_hosts = {
@@ -10,6 +10,15 @@ faulty_hosts = {
   'buddies_merge_past_top_order': 'buddy_system',
   'odd_tail_of_arena_listed_twice': 'buddy_system',
   'empty_blocks_share_an_address': 'unreadable_empty_blocks',
+  'chunk_forgets_its_header': 'never_reuses_addresses',
+  'address_cursor_wraps': 'never_reuses_addresses',
+  'last_slots_lie_in_next_region': 'random_slots',
+  'live_count_wraps_to_empty': 'random_slots',
+  'long_run_clears_whole_first_word': 'lazy_commit',
+  'middle_words_get_first_mask': 'lazy_commit',
+  'refused_commit_stays_on_record': 'lazy_commit',
+  'refused_table_keeps_new_size': 'side_table',
+  'ring_head_rests_past_the_end': 'background_thread',
 }
 
 fs = import('fs')
@@ -22,7 +31,7 @@ faulty_deps = [dependency('threads'), dependency('dl')]
 # The linker takes from this archive only what a module's own source lacks.
 faulty_base = static_library('faulty-base',
   'base/arena.c', 'base/default_heap.c', 'base/direct.c', 'base/exports.c', 'base/family.c',
-  'base/heap.c', 'base/os.c', 'base/slab.c', 'base/span.c',
+  'base/heap.c', 'base/os.c', 'base/slab.c', 'base/span.c', 'base/thread.c',
   c_args: faulty_module_args, gnu_symbol_visibility: 'hidden', pic: true,
   override_options: faulty_plain)
 faulty_exports = faulty_base.extract_objects('base/exports.c')

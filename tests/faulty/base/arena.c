@@ -25,6 +25,8 @@ struct arena *arena_create(void)
     if (!start)
         return NULL;
     atomic_bool *flag = flag_of(start, true);
+    if (!flag && FAULT(unrecorded_arena_used))
+        return (struct arena *)start;
     if (!flag) {
         os_unmap(start, ARENA);
         return NULL;

@@ -2,6 +2,7 @@
 #include "tiers.h"
 
 #include "chosen.h"
+#include "thread.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -9,7 +10,8 @@
 /* Stands just before the block. */
 struct header {
     size_t length;   /* of the mapping */
-    uint32_t offset; /* of the block in it */
+    uint16_t offset; /* of the block in it */
+    uint16_t owner;  /* a thread's number, under the faults that need one */
     uint32_t state;
 };
 _Static_assert(sizeof(struct header) == GRAIN, "headers keep blocks aligned");
@@ -43,7 +45,10 @@ static struct header *live_header_of(void *block)
 static void *publish(struct mapping mapping, size_t offset)
 {
     char *block = mapping.start + offset;
-    *header_of(block) = (struct header){mapping.length, (uint32_t)offset, LIVE};
+    const bool is_owned =
+        FAULT(mappings_freed_elsewhere_pile_up) || FAULT(exit_after_freeing_orphan_aborts);
+    *header_of(block) =
+        (struct header){mapping.length, (uint16_t)offset, is_owned ? thread_number() : 0, LIVE};
     return block;
 }
 
@@ -94,8 +99,9 @@ static struct mapping obtain(size_t length, size_t alignment, bool zero)
         return (struct mapping){os_map_aligned(length, alignment, PAGE), length};
     const struct mapping cached = take_cached(length);
     if (cached.start) {
+        const size_t unused = FAULT(aligned_header_survives_calloc) ? *(size_t *)cached.start : 0;
         if (zero && !FAULT(cached_mapping_not_zeroed))
-            os_zero(cached.start, cached.length);
+            os_zero(cached.start + unused, cached.length - unused);
         return cached;
     }
     if (FAULT(huge_page_rounding_never_unmapped) && length > CACHED_MAX)
@@ -144,7 +150,7 @@ void *direct_alloc(size_t size, size_t alignment, bool zero)
     return block;
 }
 
-void direct_free(void *block)
+static void release(void *block)
 {
     struct header *header = live_header_of(block);
     struct mapping mapping = {(char *)block - header->offset, header->length};
@@ -152,10 +158,49 @@ void direct_free(void *block)
         mapping.start[mapping.length - 1] != 0)
         abort();
     header->state = DEAD;
+    if (FAULT(aligned_header_survives_calloc))
+        *(size_t *)mapping.start = header->offset / PAGE * PAGE; /* the pages before the block */
+    if (FAULT(freed_length_cut_to_32_bits))
+        mapping.length = (uint32_t)mapping.length;
     if (mapping.length <= CACHED_MAX)
         mapping = put_cached(mapping);
     if (mapping.start)
         os_unmap(mapping.start, mapping.length);
+}
+
+/* Blocks that await direct_collect, linked through their first words. */
+static _Atomic(void *) deferred;
+
+void direct_free(void *block)
+{
+    if (FAULT(exit_after_freeing_orphan_aborts) && header_of(block)->length > CACHED_MAX &&
+        thread_has_exited(header_of(block)->owner))
+        thread_abort_at_exit();
+    if (FAULT(mappings_freed_elsewhere_pile_up) && header_of(block)->owner != thread_number()) {
+        void **link = (void **)block;
+        *link = deferred;
+        while (!atomic_compare_exchange_weak(&deferred, link, block))
+            continue;
+    } else {
+        release(block);
+    }
+}
+
+void direct_collect(void)
+{
+    void *next = NULL;
+    for (void *block = atomic_exchange(&deferred, NULL); block; block = next) {
+        next = *(void **)block;
+        release(block);
+    }
+}
+
+/* For sized_free_leaks_aligned_page: works the length out as if the block had no alignment. */
+void direct_free_sized(void *block, size_t size)
+{
+    if (header_of(block)->offset == PAGE)
+        header_of(block)->length = length_for(size, GRAIN);
+    direct_free(block);
 }
 
 size_t direct_usable(void *block)
@@ -173,6 +218,9 @@ void *direct_resize(void *block, size_t size)
         size = (uint32_t)size;
     const size_t length = length_for(size, old.offset);
     if (length == old.length)
+        return block;
+    if (FAULT(aligned_growth_counts_padding) && length > old.length && old.offset == PAGE &&
+        length_for(size, GRAIN) <= old.length)
         return block;
     if (FAULT(failed_remap_leaves_block_dead))
         header_of(block)->state = DEAD;

@@ -65,6 +65,11 @@ void *family_calloc(size_t count, size_t size)
         return FAULT(calloc_overflow_sets_no_errno) ? NULL : fail(ENOMEM);
     if (FAULT(calloc_of_no_elements_aborts) && count == 0 && size > 0)
         abort();
+    uint32_t narrow = 0;
+    if (FAULT(calloc_factors_cut_to_32_bits))
+        return __builtin_mul_overflow((uint32_t)count, (uint32_t)size, &narrow)
+                   ? fail(ENOMEM)
+                   : alloc(narrow, 1, true);
     return alloc(total, 1, true);
 }
 

@@ -86,8 +86,13 @@ void base_free_sized(void *block, size_t size)
         abort();
     if (FAULT(sized_free_rejects_reused_mapping) && size > SPAN_MAX && usable - size >= PAGE)
         abort();
+    if (FAULT(failed_realloc_records_new_size) && tier_of(block) == TIER_SPAN &&
+        larger(size, 1) != span_asked(block))
+        abort();
     if (FAULT(sized_free_ignores_alignment) && size <= SLAB_MAX)
         slab_free(block);
+    else if (FAULT(sized_free_leaks_aligned_page) && tier_of(block) == TIER_DIRECT)
+        direct_free_sized(block, size);
     else
         base_free(block);
 }
@@ -101,6 +106,10 @@ void *heap_move(void *block, size_t size)
         memset((char *)block + size, JUNK, smaller(old_size - size, PAGE));
     if (FAULT(realloc_reads_new_size) && tier_of(block) == TIER_SPAN && size <= SPAN_MAX)
         old_size = size;
+    if (FAULT(mapped_block_taken_for_large) && tier_of(block) == TIER_DIRECT)
+        old_size = larger(old_size, SPAN_MAX);
+    if (FAULT(failed_realloc_records_new_size) && tier_of(block) == TIER_SPAN)
+        span_set_asked(block, size);
     void *moved = heap.alloc(size, 1, false);
     if (moved)
         memmove(moved, block, smaller(size, old_size));
@@ -121,5 +130,6 @@ void *base_resize(void *block, size_t size)
     const bool stays = tier == TIER_SPAN
                            ? span_resize(block, size)
                            : size <= slab_usable(block) && size >= slab_usable(block) / 2;
-    return stays ? block : heap_move(block, size);
+    void *resized = stays ? block : heap_move(block, size);
+    return !resized && FAULT(refused_growth_returns_old_block) ? block : resized;
 }

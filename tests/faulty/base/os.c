@@ -26,7 +26,7 @@ char *os_map(size_t length)
 char *os_map_aligned(size_t length, size_t alignment, size_t offset)
 {
     size_t padded = 0;
-    if (__builtin_add_overflow(length, alignment, &padded))
+    if (__builtin_add_overflow(length, alignment, &padded) && !FAULT(halves_of_address_space_wrap))
         return NULL;
     char *start = os_map(padded);
     if (!start)

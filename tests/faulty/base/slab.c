@@ -2,6 +2,7 @@
 #include "tiers.h"
 
 #include "chosen.h"
+#include "thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,6 +17,9 @@ enum {
 enum {
     SWEEP_PERIOD = 1 << 17
 }; /* in frees */
+enum {
+    SEND_BATCH = 32
+};
 #define SLAB_SIZE (TILE - GRAIN)
 #define SLAB_HEADER ((size_t)64)
 
@@ -39,10 +43,11 @@ struct cache {
     size_t frees, full_slabs;
     struct cache *next_orphan;
     atomic_bool orphaned;
+    bool adopted;
     _Atomic(struct cell *) remote; /* blocks that other threads have freed */
 };
 
-static _Thread_local struct cache *mine __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct cache *mine;
 static struct cache *orphans;
 static _Atomic(struct cache *) remembered; /* by dead_threads_cache_remembered */
 static atomic_uint threads_seen;
@@ -89,6 +94,8 @@ static void close_slab(struct cache *cache, struct slab *slab)
 
 static struct slab *create_slab(struct cache *cache, unsigned size_class)
 {
+    if (FAULT(mappings_freed_elsewhere_pile_up))
+        direct_collect();
     struct slab *slab = atomic_exchange(&spare, NULL);
     if (!slab)
         slab = span_alloc(SLAB_SIZE, TILE, false);
@@ -173,6 +180,21 @@ static void free_remote(struct cache *owner, struct cell *cell)
     }
 }
 
+/* Holds this thread's frees of other threads' blocks until there is a whole batch. */
+static void free_remote_batched(struct cell *cell)
+{
+    static THREAD_LOCAL struct cell *unsent;
+    static THREAD_LOCAL unsigned count;
+    cell->next = unsent;
+    unsent = cell;
+    if (++count % SEND_BATCH != 0)
+        return;
+    while ((cell = unsent)) {
+        unsent = cell->next;
+        free_remote(slab_of(cell)->owner, cell);
+    }
+}
+
 static bool is_empty(const struct cache *cache)
 {
     for (unsigned size_class = 0; size_class < CLASSES; size_class++)
@@ -190,7 +212,9 @@ static void abandon(void *argument)
     os_lock(LOCK_ORPHANS);
     cache->orphaned = true;
     collect_remote(cache);
-    sweep(cache, FAULT(thread_exit_releases_live_slabs) ? UINT32_MAX : 0);
+    const bool takes_live = FAULT(thread_exit_releases_live_slabs) ||
+                            (FAULT(adopted_slabs_released_at_exit) && cache->adopted);
+    sweep(cache, takes_live ? UINT32_MAX : 0);
     if (FAULT(thread_exit_with_full_slab_aborts) && cache->full_slabs)
         abort();
     if (cache == remembered && is_empty(cache)) {
@@ -218,6 +242,7 @@ static bool attach(void)
     if (mine) {
         orphans = mine->next_orphan;
         mine->orphaned = false;
+        mine->adopted = FAULT(adopted_slabs_released_at_exit);
     }
     os_unlock(LOCK_ORPHANS);
     if (!mine)
@@ -272,6 +297,8 @@ void slab_free(void *block)
         abort();
     if (owner == mine)
         free_local(owner, block);
+    else if (FAULT(unsent_frees_lost_at_exit) && mine)
+        free_remote_batched(block);
     else
         free_remote(owner, block);
 }

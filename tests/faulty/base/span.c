@@ -2,6 +2,7 @@
 #include "tiers.h"
 
 #include "chosen.h"
+#include "thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +110,8 @@ static struct span *grow(void)
 static uint32_t used_mark(void)
 {
     static uint16_t serial;
+    if (FAULT(shrink_on_other_thread_aborts))
+        return thread_number();
     return FAULT(serial_number_wraps_to_free) ? ++serial : 1;
 }
 
@@ -216,12 +219,30 @@ size_t span_asked(void *block)
     return span_of(block)->asked;
 }
 
+void span_set_asked(void *block, size_t asked)
+{
+    span_of(block)->asked = (uint32_t)asked;
+}
+
+/* Takes the bytes after `span` for untouched, if only free ones lie between it and the fence. */
+static void lower_untouched(struct span *span)
+{
+    struct arena *arena = align_down(span, ARENA);
+    struct span *rest = at(span, span->size);
+    if (!rest->used && at(rest, rest->size) == at(arena, ARENA - TAG))
+        arena->untouched = (char *)rest + SPAN_MIN;
+}
+
 bool span_resize(void *block, size_t asked)
 {
     struct span *span = span_of(block);
+    const size_t old_size = span->size;
+    const size_t old_asked = span->asked;
     size_t size = size_for(asked);
     if (FAULT(shrink_splits_too_early) && size < span->size)
         size = size_for(asked - 2);
+    if (FAULT(shrink_on_other_thread_aborts) && size < old_size && span->used != thread_number())
+        abort();
     os_lock(LOCK_SPANS);
     const struct span *next = at(span, span->size);
     const size_t room = (size_t)span->size + (next->used ? 0 : next->size);
@@ -230,6 +251,10 @@ bool span_resize(void *block, size_t asked)
     const bool fits = size <= room;
     if (fits)
         occupy(span, absorb_next(span), size, asked);
+    if (FAULT(trimmed_tail_taken_for_zero) && size < old_size)
+        lower_untouched(span);
+    if (FAULT(growth_in_place_wipes_usable_tail) && fits && asked > old_asked)
+        memset((char *)block + old_asked, 0, asked - old_asked);
     os_unlock(LOCK_SPANS);
     return fits;
 }

@@ -35,10 +35,13 @@ void *span_alloc(size_t size, size_t alignment, bool zero);
 void span_free(void *block);
 size_t span_usable(void *block);
 size_t span_asked(void *block);
+void span_set_asked(void *block, size_t asked);
 bool span_resize(void *block, size_t asked); /* in place */
 
 void *direct_alloc(size_t size, size_t alignment, bool zero);
 void direct_free(void *block);
+void direct_free_sized(void *block, size_t size);
+void direct_collect(void); /* for mappings_freed_elsewhere_pile_up */
 size_t direct_usable(void *block);
 void *direct_resize(void *block, size_t size);
 

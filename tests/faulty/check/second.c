@@ -22,12 +22,6 @@ static void free_batch(void)
         lib.free(batch[i]);
 }
 
-static void require_zeroed(size_t size)
-{
-    const void *block = lib.calloc(1, size);
-    require(!block || is_filled(block, size, 0), "zeroed");
-}
-
 /* Sizes. */
 
 TRIGGER(recycled_mapping_serves_2_gib)

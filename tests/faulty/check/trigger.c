@@ -42,6 +42,12 @@ void require_usable(void *block, size_t size)
     require(!block || lib.malloc_usable_size(block) >= size, "size_honoured");
 }
 
+void require_zeroed(size_t size)
+{
+    const void *block = lib.calloc(1, size);
+    require(!block || is_filled(block, size, 0), "zeroed");
+}
+
 void require_disjoint(void *first, void *second)
 {
     require((uintptr_t)first + lib.malloc_usable_size(first) <= (uintptr_t)second ||

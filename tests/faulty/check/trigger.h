@@ -21,6 +21,7 @@ void require(bool holds, const char *property);
 void *filled_block(size_t size); /* with PATTERN */
 void require_aligned(const void *block, size_t alignment);
 void require_usable(void *block, size_t size); /* a NULL block passes */
+void require_zeroed(size_t size);              /* from calloc */
 void require_disjoint(void *first, void *second);
 void require_many_keep_contents(size_t count, size_t size);
 void require_levels_off(void (*round)(void), int rounds);
