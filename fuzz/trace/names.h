@@ -7,7 +7,7 @@
 
 struct hp_names {
     char **by_number; /* the caller's to free */
-    uint32_t *table;  /* number + 1, by hash */
+    struct hp_name_slot *table;
     uint32_t count;
     uint32_t slots;
 };
