@@ -82,10 +82,12 @@ struct hp_board {
     bool stop;      /* the fuzzer exits before its next input */
     bool running;   /* a death now is the allocator's doing */
     bool abandoned; /* the process ended over a finding that is passed over */
+    int server;     /* the process that forks the workers */
     int runner;     /* the process that makes the calls */
     int status;     /* of the latest worker, from waitpid */
     struct hp_soak_limits soak;
     uint64_t effort; /* calls, weighted by what they cost */
+    uint64_t due;    /* the most memory that this process's traces have given it cause to hold */
     struct hp_giants giants;
     struct hp_verdict verdict;
 

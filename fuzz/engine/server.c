@@ -5,7 +5,6 @@
 #include "engine/process.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -22,22 +21,10 @@ static char hear(int channel)
     return word;
 }
 
-/* Threads take turns, and a turn passes ten times faster on one core than between two. */
-static void stay_on_this_core(void)
-{
-    const int core = sched_getcpu();
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    CPU_SET((size_t)HP_MAX(core, 0), &cores);
-    sched_setaffinity(0, sizeof cores, &cores);
-}
-
 static _Noreturn void work(struct hp_executor *executor, struct hp_counters counters, int channel)
 {
     struct hp_board *board = executor->board;
     board->runner = getpid();
-    if (executor->target.thread_safe)
-        stay_on_this_core();
     for (;;) {
         hp_executor_run(executor);
         for (size_t i = 0; i < counters.size; i++) {
@@ -54,6 +41,7 @@ static _Noreturn void work(struct hp_executor *executor, struct hp_counters coun
 void hp_serve(struct hp_executor *executor, struct hp_counters counters, int channel)
 {
     hp_die_into(executor->board->trouble);
+    executor->board->server = getpid();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGCHLD, SIG_DFL);
     hp_channel_say(channel, HP_WORD_READY);
