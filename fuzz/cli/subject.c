@@ -42,7 +42,7 @@ static const struct argp_option options[] = {
      0},
     {"ignore", IGNORE, "PROPERTY", 0, "pass over this property; may be repeated", 0},
     {"timeout", TIMEOUT, "SECONDS", 0, "a call that takes longer hangs (1)", 0},
-    {"memory", MEMORY, "MIB", 0, "resident memory at which the allocator is stopped (2048)", 0},
+    {"memory", MEMORY, "MIB", 0, "resident memory allowed beyond the live blocks (2048)", 0},
     {"growth-floor", FLOOR, "MIB", 0, "steady growth below this may be a cache (384)", 0},
     {NULL, 0, NULL, 0, "Output:", 12},
     {"json", JSON, NULL, 0, "print one JSON object on standard output", 0},

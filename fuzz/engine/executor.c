@@ -9,6 +9,7 @@ enum {
     FIRST_SAMPLES = 16 * HP_SAMPLES_COST,
     FILL_BONUS = 64 << 20,
     WALK_BONUS = 1 << 22,
+    BYTES_PER_BLOCK = 256, /* of bookkeeping, the model's and the allocator's */
 };
 
 static void offer(struct hp_executor *executor, uint32_t id)
@@ -131,6 +132,17 @@ static void steer(struct hp_executor *executor, const struct hp_step *step)
         executor->thread = (uint8_t)step->size;
 }
 
+/* A heap may take twice what is live, and the process holds the trace as well. */
+static void note_due(const struct hp_executor *executor)
+{
+    const struct hp_model *model = &executor->model;
+    struct hp_board *board = executor->board;
+    const uint64_t due = 2 * (model->live_bytes - model->giant_bytes) +
+                         (uint64_t)BYTES_PER_BLOCK * model->live_count +
+                         2 * board->length * sizeof *board->ops;
+    board->due = HP_MAX(board->due, due);
+}
+
 static void run_steps(void *context, const struct hp_step *steps, size_t count)
 {
     struct hp_executor *executor = context;
@@ -140,6 +152,7 @@ static void run_steps(void *context, const struct hp_step *steps, size_t count)
         _exit(HP_EXIT_CLEAN);
     }
     executor->board->verdict.beats++;
+    note_due(executor);
     for (const struct hp_step *end = steps + count; steps < end;) {
         struct stint stint = {executor, steps, 0};
         while (steps < end && !steers(steps))

@@ -3,6 +3,7 @@
 
 #include "base/die.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -49,6 +50,21 @@ struct hp_vitals hp_process_vitals(pid_t process)
         .mapped = fields[MAPPED_BYTES],
         .resident = fields[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
     };
+}
+
+bool hp_process_all_asleep(pid_t process)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", process);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return false;
+    const struct dirent *entry = readdir(threads);
+    while (entry && (entry->d_name[0] == '.' ||
+                     hp_process_vitals((pid_t)strtol(entry->d_name, NULL, 10)).sleeping))
+        entry = readdir(threads);
+    closedir(threads);
+    return !entry;
 }
 
 pid_t hp_process_fork(void)

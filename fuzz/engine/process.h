@@ -17,6 +17,9 @@ struct hp_vitals {
 /* All zeros once it is gone. This does not call malloc. */
 struct hp_vitals hp_process_vitals(pid_t process);
 
+/* False if any of its threads runs, or waits for a core or the disk. */
+bool hp_process_all_asleep(pid_t process);
+
 /* Forks a child that is killed when its parent dies, and returns as `fork` does. */
 pid_t hp_process_fork(void);
 

@@ -6,8 +6,10 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     GIANT_TOUCH = 32 << 20,
@@ -16,6 +18,11 @@ enum {
 };
 
 #define VAST HP_BIT(35)
+
+static uint64_t half_the_machine(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+}
 
 void hp_watch_look(struct hp_watch *watch, struct hp_board *board, unsigned interval_ms)
 {
@@ -32,15 +39,17 @@ void hp_watch_look(struct hp_watch *watch, struct hp_board *board, unsigned inte
     if (!stalled || vitals.resident > watch->resident + WORKING)
         *watch = (struct hp_watch){HP_ALARM_NONE,   progress, vitals.cpu_ms,
                                    vitals.resident, 0,        watch->resident_at_call};
-    else if (vitals.sleeping)
+    else if (vitals.sleeping && hp_process_all_asleep(runner))
         watch->asleep_ms += interval_ms;
 
     const uint64_t touch = board->settings.thorough ? THOROUGH_GIANT_TOUCH : GIANT_TOUCH;
-    const bool too_large = vitals.resident > board->settings.memory_limit;
+    const bool too_large = vitals.resident > board->settings.memory_limit + live->due;
     if (giant && stalled && (too_large || vitals.resident > watch->resident_at_call + touch))
         watch->alarm = HP_ALARM_GIANT;
     else if (too_large && !giant)
         watch->alarm = HP_ALARM_MEMORY;
+    else if (vitals.resident > board->settings.memory_limit && vitals.resident > half_the_machine())
+        watch->alarm = HP_ALARM_MACHINE;
     else if (vitals.cpu_ms > watch->cpu_ms + board->settings.timeout_ms ||
              watch->asleep_ms > board->settings.timeout_ms)
         watch->alarm = HP_ALARM_HANG;
@@ -84,6 +93,10 @@ enum hp_outcome hp_watch_conclude(const struct hp_watch *watch, struct hp_board 
     const bool running = board->running;
     board->running = false;
     board->runner = 0;
+    board->due = 0;
+    if (watch->alarm == HP_ALARM_MACHINE)
+        snprintf(board->trouble, sizeof board->trouble,
+                 "the trace's own blocks need over half of this machine's memory: raise --memory");
     if (board->trouble[0])
         return HP_OUTCOME_TROUBLE;
     if (verdict->finding.found)
@@ -99,7 +112,7 @@ enum hp_outcome hp_watch_conclude(const struct hp_watch *watch, struct hp_board 
                         board->settings.timeout_ms);
     else if (watch->alarm == HP_ALARM_MEMORY)
         hp_verdict_note(verdict, HP_BOUNDED_GROWTH,
-                        "resident memory passed the limit of %" PRIu64 " MiB",
+                        "resident memory passed what the live blocks explain by %" PRIu64 " MiB",
                         board->settings.memory_limit >> 20);
     else if (!running)
         return status == 0 ? HP_OUTCOME_CLEAN : HP_OUTCOME_TROUBLE;

@@ -20,6 +20,7 @@ enum hp_alarm {
     HP_ALARM_NONE,
     HP_ALARM_HANG,
     HP_ALARM_MEMORY,
+    HP_ALARM_MACHINE, /* the trace asks for more than there is */
     HP_ALARM_GIANT,
 };
 

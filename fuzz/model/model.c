@@ -97,6 +97,8 @@ static inline void own(struct hp_model *model, struct hp_block *block)
                                         block->usable, block->op);
     model->live_count++;
     model->live_bytes += block->usable;
+    if (block->size >= HP_GIANT)
+        model->giant_bytes += block->usable;
     model->live_footprint += block->footprint;
 }
 
@@ -225,6 +227,8 @@ static inline void disown(struct hp_model *model, struct hp_block *block)
         hp_history_end(model->history, block->spell);
     model->live_count--;
     model->live_bytes -= block->usable;
+    if (block->size >= HP_GIANT)
+        model->giant_bytes -= block->usable;
     model->live_footprint -= block->footprint;
     block->start = NULL;
 }

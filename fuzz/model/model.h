@@ -66,6 +66,7 @@ struct hp_model {
     uint32_t live_count;
     uint32_t keys;
     size_t live_bytes;
+    size_t giant_bytes; /* of those, in blocks that are mostly address space */
     size_t live_footprint;
     struct hp_credit fill;    /* in bytes */
     struct hp_credit samples; /* in large blocks */

@@ -31,6 +31,7 @@ cases = [
   'minimize_shrinks_and_leaves_the_file',
   'trouble_after_a_finding_names_its_file',
   'steps_that_make_no_call_are_no_hang',
+  'live_blocks_are_not_taken_for_a_leak',
   'a_giant_call_is_not_retried_for_ever',
   'an_interrupt_keeps_what_shrinking_gained',
   'a_finding_that_cannot_be_saved_is_printed',
