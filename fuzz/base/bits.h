@@ -20,6 +20,11 @@ static inline uint64_t hp_max(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static inline uint32_t hp_bit_if(bool condition, unsigned bit)
+{
+    return (uint32_t)condition << bit;
+}
+
 /* Rounded down, and 0 for 0. */
 static inline unsigned hp_log2(uint64_t value)
 {

@@ -175,13 +175,9 @@ struct hp_launch hp_server_start(struct hp_subject *subject, bool symbolize)
 enum hp_outcome hp_server_run(struct hp_launch *server, const struct hp_subject *subject,
                               const struct hp_trace *trace)
 {
-    struct hp_board *board = server->client.board;
-    enum hp_outcome outcome = HP_OUTCOME_TOO_GIANT;
-    while (outcome == HP_OUTCOME_TOO_GIANT) {
-        hp_launch_clear_log(server);
-        hp_board_load(board, trace, false);
-        outcome = hp_client_run(&server->client);
-    }
+    const struct hp_board *board = server->client.board;
+    hp_launch_clear_log(server);
+    const enum hp_outcome outcome = hp_client_replay(&server->client, trace);
     if (outcome == HP_OUTCOME_TROUBLE)
         hp_launch_die(server, subject, board->status ? board->status : SIGKILL);
     return outcome;

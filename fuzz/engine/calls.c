@@ -2,32 +2,24 @@
  * a missing function is replaced by the nearest one. */
 #include "engine/calls.h"
 
-/* No 64-bit system has this much address space. */
-#define IMPOSSIBLE HP_BIT(57)
-
-static uint32_t bit_if(bool condition, enum hp_code code)
-{
-    return condition ? (uint32_t)HP_BIT(code) : 0;
-}
-
 uint32_t hp_calls_offered(const struct hp_target *target)
 {
     const struct hp_malloc_family *family = target->standard;
-    const uint32_t common = bit_if(true, HP_OP_ALLOC) | bit_if(true, HP_OP_FREE) |
-                            bit_if(target->trim != NULL, HP_OP_TRIM) |
-                            bit_if(family || target->free_takes_null, HP_OP_FREE_NULL);
+    const uint32_t common = hp_bit_if(true, HP_OP_ALLOC) | hp_bit_if(true, HP_OP_FREE) |
+                            hp_bit_if(target->trim != NULL, HP_OP_TRIM) |
+                            hp_bit_if(family || target->free_takes_null, HP_OP_FREE_NULL);
     if (!family)
-        return common | bit_if(target->calloc != NULL, HP_OP_CALLOC) |
-               bit_if(target->resize != NULL, HP_OP_REALLOC) |
-               bit_if(target->max_alignment != 0, HP_OP_MEMALIGN);
-    return common | bit_if(family->calloc != NULL, HP_OP_CALLOC) |
-           bit_if(family->realloc != NULL, HP_OP_REALLOC) |
-           bit_if(family->realloc != NULL, HP_OP_REALLOC_NULL) |
-           bit_if(family->reallocarray != NULL, HP_OP_REALLOCARRAY) |
-           bit_if(family->aligned_alloc != NULL, HP_OP_ALIGNED_ALLOC) |
-           bit_if(family->posix_memalign != NULL, HP_OP_POSIX_MEMALIGN) |
-           bit_if(family->memalign != NULL, HP_OP_MEMALIGN) |
-           bit_if(family->free_sized || family->free_aligned_sized, HP_OP_FREE_SIZED);
+        return common | hp_bit_if(target->calloc != NULL, HP_OP_CALLOC) |
+               hp_bit_if(target->resize != NULL, HP_OP_REALLOC) |
+               hp_bit_if(target->max_alignment != 0, HP_OP_MEMALIGN);
+    return common | hp_bit_if(family->calloc != NULL, HP_OP_CALLOC) |
+           hp_bit_if(family->realloc != NULL, HP_OP_REALLOC) |
+           hp_bit_if(family->realloc != NULL, HP_OP_REALLOC_NULL) |
+           hp_bit_if(family->reallocarray != NULL, HP_OP_REALLOCARRAY) |
+           hp_bit_if(family->aligned_alloc != NULL, HP_OP_ALIGNED_ALLOC) |
+           hp_bit_if(family->posix_memalign != NULL, HP_OP_POSIX_MEMALIGN) |
+           hp_bit_if(family->memalign != NULL, HP_OP_MEMALIGN) |
+           hp_bit_if(family->free_sized || family->free_aligned_sized, HP_OP_FREE_SIZED);
 }
 
 static void plan_aligned(const struct hp_target *target, uint32_t offered,
@@ -70,7 +62,7 @@ struct hp_request hp_calls_plan(const struct hp_target *target, uint32_t offered
                             ? HP_OP_REALLOC
                             : HP_OP_ALLOC;
     }
-    request.impossible = request.size >= IMPOSSIBLE;
+    request.impossible = request.size >= HP_IMPOSSIBLE;
     if (target->max_size && request.size > target->max_size)
         request.entry = HP_OP_NONE;
     return request;

@@ -75,3 +75,13 @@ enum hp_outcome hp_client_run(struct hp_client *client)
         return hp_watch_conclude(&watch, client->board, client->board->status);
     return client->has_worker ? HP_OUTCOME_CLEAN : HP_OUTCOME_TROUBLE;
 }
+
+enum hp_outcome hp_client_replay(struct hp_client *client, const struct hp_trace *trace)
+{
+    enum hp_outcome outcome = HP_OUTCOME_TOO_GIANT;
+    while (outcome == HP_OUTCOME_TOO_GIANT) {
+        hp_board_load(client->board, trace, false);
+        outcome = hp_client_run(client);
+    }
+    return outcome;
+}

@@ -6,11 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static uint32_t bit_if(bool condition, unsigned bit)
-{
-    return condition ? (uint32_t)HP_BIT(bit) : 0;
-}
-
 static void check_adapter(const struct hp_target *target)
 {
     const struct hp_malloc_family *family = target->standard;
@@ -63,13 +58,13 @@ static uint32_t checked_properties(const struct hp_executor *executor)
     const struct hp_target *target = &executor->target;
     const bool hosted = executor->model.hosted;
     const uint32_t unchecked =
-        bit_if(!hosted && !hp_has_asan(), HP_IN_BOUNDS) |
-        bit_if(!(executor->offered & HP_BIT(HP_OP_CALLOC)), HP_ZEROED) |
-        bit_if(!executor->walks, HP_LISTS_INTACT) |
-        bit_if(!hosted || !(target->footprint || target->destroy), HP_NOTHING_LOST) |
-        bit_if(hosted && !target->grows && !target->need, HP_NO_NEEDLESS_FAILURE) |
-        bit_if(target->keeps_freed, HP_BOUNDED_GROWTH) |
-        bit_if(!target->defence, HP_MISUSE_REPORTED);
+        hp_bit_if(!hosted && !hp_has_asan(), HP_IN_BOUNDS) |
+        hp_bit_if(!(executor->offered & HP_BIT(HP_OP_CALLOC)), HP_ZEROED) |
+        hp_bit_if(!executor->walks, HP_LISTS_INTACT) |
+        hp_bit_if(!hosted || !(target->footprint || target->destroy), HP_NOTHING_LOST) |
+        hp_bit_if(hosted && !target->grows && !target->need, HP_NO_NEEDLESS_FAILURE) |
+        hp_bit_if(target->keeps_freed, HP_BOUNDED_GROWTH) |
+        hp_bit_if(!target->defence, HP_MISUSE_REPORTED);
     return (uint32_t)(HP_BIT(HP_PROPERTIES) - 1) & ~unchecked;
 }
 
@@ -86,10 +81,11 @@ void hp_executor_describe(struct hp_executor *executor)
     description->in_process =
         target->init && (hosted || target->destroy) && !executor->board->settings.carries_on;
     description->repertoire = (struct hp_repertoire){
-        .codes = executor->offered | bit_if(true, HP_OP_FREE_ALL) |
-                 bit_if(hosted || hp_syscalls_available(), HP_OP_REFUSE) |
-                 bit_if(target->calls_oom, HP_OP_OFFER) | bit_if(target->init, HP_OP_RESTART) |
-                 bit_if(target->thread_safe, HP_OP_THREAD) | bit_if(target->defence, HP_OP_MISUSE),
+        .codes =
+            executor->offered | hp_bit_if(true, HP_OP_FREE_ALL) |
+            hp_bit_if(hosted || hp_syscalls_available(), HP_OP_REFUSE) |
+            hp_bit_if(target->calls_oom, HP_OP_OFFER) | hp_bit_if(target->init, HP_OP_RESTART) |
+            hp_bit_if(target->thread_safe, HP_OP_THREAD) | hp_bit_if(target->defence, HP_OP_MISUSE),
         .variants = HP_MAX(target->variants, 1),
         .max_alignment = target->max_alignment ? target->max_alignment : HP_BIT(63),
         .max_size = target->max_size ? target->max_size : UINT64_MAX,

@@ -20,7 +20,7 @@ static bool soakable(const struct hp_op *op)
     const uint64_t alignment = hp_op_kinds[op->code].arg == HP_ARG_ALIGNMENT ? op->arg : 0;
     const double reach = ((double)op->size + op->spread) * (double)factor + (double)alignment;
     return op->code != HP_OP_RESTART && op->code != HP_OP_MISUSE && op->code != HP_OP_SOAK &&
-           !(hp_op_has_size(op) && reach >= (double)HP_GIANT && reach < (double)HP_BIT(57));
+           !(hp_op_has_size(op) && reach >= (double)HP_GIANT && reach < (double)HP_IMPOSSIBLE);
 }
 
 static void take(const struct hp_hunt *hunt, struct hp_trace *to, const struct hp_trace *from)

@@ -4,8 +4,6 @@
 
 #include <errno.h>
 
-#define UNMAPPABLE HP_BIT(47)
-
 enum {
     CATCH_EFFORT = 32,
     BYTES_PER_EFFORT = 512,
@@ -38,11 +36,11 @@ static __attribute__((cold)) bool announce_giant(struct hp_giants *giants,
                                                  const struct hp_block *old, uint64_t reach)
 {
     const enum hp_giant_kind kind = giant_kind(request, old);
-    if (reach >= UNMAPPABLE && kind != HP_GIANT_COPY)
+    if (reach >= HP_UNMAPPABLE && kind != HP_GIANT_COPY)
         return true;
     const uint64_t limits[] = {giants->skipped_from[kind], giants->skipped_from[HP_GIANT_FREE]};
     for (size_t i = 0; kind != HP_GIANT_FREE && i < HP_COUNT(limits); i++) {
-        if (limits[i] && reach >= limits[i] && reach < UNMAPPABLE) {
+        if (limits[i] && reach >= limits[i] && reach < HP_UNMAPPABLE) {
             giants->skipped++;
             return false;
         }

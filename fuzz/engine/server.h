@@ -41,6 +41,9 @@ struct hp_client {
 /* Runs the board's run in hand: in the waiting worker, or else a new one. */
 enum hp_outcome hp_client_run(struct hp_client *client);
 
+/* Runs a whole trace in a new worker, and again for as long as it is cut short over a giant call. */
+enum hp_outcome hp_client_replay(struct hp_client *client, const struct hp_trace *trace);
+
 /* Returns the next word, or 0 if the server is gone, or -1 if none came in time. */
 int hp_client_hear(const struct hp_client *client, int timeout_ms);
 

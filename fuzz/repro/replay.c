@@ -64,12 +64,7 @@ static enum hp_outcome run(struct hp_client *client, const struct hp_trace *trac
     int word = -1;
     while (word < 0)
         word = hp_client_hear(client, -1);
-    enum hp_outcome outcome = word == HP_WORD_READY ? HP_OUTCOME_TOO_GIANT : HP_OUTCOME_TROUBLE;
-    while (outcome == HP_OUTCOME_TOO_GIANT) {
-        hp_board_load(client->board, trace, false);
-        outcome = hp_client_run(client);
-    }
-    return outcome;
+    return word == HP_WORD_READY ? hp_client_replay(client, trace) : HP_OUTCOME_TROUBLE;
 }
 
 int hp_replay(const struct hp_replay *replay)

@@ -37,8 +37,6 @@ enum {
     GIANT_BYTES = INPUT_BYTES / 32,
 };
 
-#define UNMAPPABLE HP_BIT(47)
-
 static struct hp_op decode(const struct record *record)
 {
     /* Only the engine starts a soak, since it alone knows how much time there is for one. */
@@ -130,7 +128,7 @@ static uint64_t reach(const struct hp_op *op)
         (arg == HP_ARG_FACTOR && __builtin_mul_overflow(bytes, op->arg, &bytes)) ||
         (arg == HP_ARG_ALIGNMENT && __builtin_add_overflow(bytes, op->arg, &bytes)))
         return 0;
-    return bytes < UNMAPPABLE ? bytes : 0;
+    return bytes < HP_UNMAPPABLE ? bytes : 0;
 }
 
 uint64_t hp_op_work(const struct hp_op *op)

@@ -16,8 +16,6 @@ struct hp_repertoire {
 enum {
     HP_BANDS = 128, /* of size, four to a doubling */
     HP_EDGES_PER_BAND = 4,
-    HP_PALETTE = 4,
-    HP_NAMES_USED = 4,
 };
 
 static inline unsigned hp_band(uint64_t size)
@@ -35,44 +33,8 @@ struct hp_lessons {
     bool heap_is_new;      /* the next input gets one of the few heaps that have nothing in stock */
 };
 
-struct hp_sizes {
-    uint64_t size;
-    uint32_t spread;
-};
-
-/* One input draws on a few sizes and a few kinds of call, so that its blocks meet each other. */
-struct hp_generator {
-    uint64_t random;
-    const struct hp_repertoire *repertoire;
-    const struct hp_lessons *lessons;
-    uint64_t work;    /* that one motif should cost */
-    uint64_t allowed; /* for the whole input */
-    bool ageing;      /* a long churn, which only cheap blocks make possible */
-    uint32_t codes;
-    unsigned palette_size;
-    struct hp_sizes palette[HP_PALETTE];
-};
-
-struct hp_sizes hp_draw_sizes(struct hp_generator *generator);
-uint64_t hp_draw_near(struct hp_generator *generator, uint64_t size);
-uint64_t hp_draw_alignment(struct hp_generator *generator, uint64_t size);
-uint32_t hp_draw_count(struct hp_generator *generator, const struct hp_op *op);
-
-/* Gives an operation that has a size arguments at the limits of `size_t` or of 32 bits. */
-void hp_draw_extreme(struct hp_generator *generator, struct hp_op *op);
-
-/* One block's worth of an operation of that role. */
-struct hp_op hp_draw_op(struct hp_generator *generator, enum hp_role role, uint32_t name);
-
-/* Append a few operations that belong together: of any kind, around a refusal, or a steady state. */
-void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace);
-void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace);
-void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace);
-
-/* Appends one batch of blocks from birth to death: the shortest trace that can show a leak. */
-void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace);
-
-/* Replaces the trace with a few of those. */
+/* Replaces the trace with a few batches of blocks, each from birth to death: the shortest kind of
+ * trace that can show a leak. */
 void hp_generate_lives(struct hp_trace *trace, const struct hp_repertoire *repertoire,
                        const struct hp_lessons *lessons, uint64_t seed);
 

@@ -1,18 +1,13 @@
 /* Mutates a trace as a whole: a fresh one, a new motif, or a change to one operation. */
 #include "base/die.h"
 #include "trace/binary.h"
-#include "trace/generate.h"
+#include "trace/generator.h"
 
 enum {
     SPARE_WORK = 1024,
     LIFE_WORK = 128,
     AGEING_ODDS = 100,
 };
-
-static uint64_t below(struct hp_generator *generator, uint64_t limit)
-{
-    return hp_below(&generator->random, limit);
-}
 
 /* An input that costs twice as much is drawn half as often, so each scale gets an equal share of
  * the time. */
@@ -56,18 +51,18 @@ static void generate(struct hp_generator *generator, struct hp_trace *trace)
                       (struct hp_op){.code = HP_OP_RESTART,
                                      .count = 1,
                                      .arg = below(generator, generator->repertoire->variants)});
-    if (generator->ageing && !hp_one_in(&generator->random, 4)) {
+    if (generator->ageing && !one_in(generator, 4)) {
         hp_draw_churn(generator, trace);
         return;
     }
     const uint64_t motifs = 1 + below(generator, 6);
     generator->work /= (motifs + 1) / 2;
-    if (generator->lessons->heap_is_new && hp_one_in(&generator->random, 3))
+    if (generator->lessons->heap_is_new && one_in(generator, 3))
         hp_draw_drought(generator, trace);
     for (uint64_t i = 0; i < motifs; i++)
         hp_draw_motif(generator, trace);
     /* Any request for memory may be the one that fails. */
-    if (!generator->ageing && hp_one_in(&generator->random, 6)) {
+    if (!generator->ageing && one_in(generator, 6)) {
         struct hp_op refusal = {.code = HP_OP_REFUSE, .count = 1, .size = 1 + below(generator, 2)};
         refusal.arg = below(generator, 1 + below(generator, 12));
         hp_trace_splice(trace, below(generator, trace->length / 2 + 1), 0, &refusal, 1);
@@ -88,7 +83,7 @@ static void change_operation(struct hp_generator *generator, struct hp_op *op)
     } else if (roll == 4) {
         op->name = op->from = (uint32_t)below(generator, HP_NAMES_USED);
         op->seed++;
-    } else if (roll == 5 && hp_op_has_size(op) && hp_one_in(&generator->random, 2)) {
+    } else if (roll == 5 && hp_op_has_size(op) && one_in(generator, 2)) {
         hp_draw_extreme(generator, op);
     } else {
         const uint32_t count = op->count;
@@ -144,10 +139,10 @@ void hp_mutate(struct hp_trace *trace, const struct hp_repertoire *repertoire,
     struct hp_generator generator = {
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons};
     /* Some faults wait for a count to wrap or a period to pass, on one heap. */
-    generator.ageing = hp_one_in(&generator.random, AGEING_ODDS);
+    generator.ageing = one_in(&generator, AGEING_ODDS);
     const uint64_t work = generator.ageing ? (uint64_t)HP_INPUT_WORK >> below(&generator, 3)
                                            : draw_work(&generator.random);
-    if (afresh || generator.ageing || hp_one_in(&generator.random, lessons->heap_is_new ? 2 : 3))
+    if (afresh || generator.ageing || one_in(&generator, lessons->heap_is_new ? 2 : 3))
         trace->length = 0;
     while (!affordable(&generator.random, propose(&generator, trace, work), work))
         trace->length = 0;

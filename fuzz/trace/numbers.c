@@ -1,17 +1,12 @@
 /* Draws sizes, alignments and counts, favouring edges: of size classes, pages, slabs and integers. */
 #include "base/die.h"
 #include "trace/binary.h"
-#include "trace/generate.h"
+#include "trace/generator.h"
 
 enum {
     PAGE = 4096,
     MAX_HEADER = 128, /* what an allocator may add to a size before it compares */
 };
-
-static uint64_t below(struct hp_generator *generator, uint64_t limit)
-{
-    return hp_below(&generator->random, limit);
-}
 
 /* As likely in one doubling as in another. */
 static uint64_t magnitude(struct hp_generator *generator, unsigned least_log, unsigned most_log)
@@ -60,9 +55,8 @@ static uint64_t round_edge(struct hp_generator *generator, uint64_t size)
 {
     const unsigned log = hp_log2(size);
     const unsigned kept_bits = (unsigned)below(generator, 2) * (unsigned)below(generator, 4);
-    const uint64_t unit = size > PAGE && hp_one_in(&generator->random, 4)
-                              ? PAGE
-                              : HP_BIT(log - HP_MIN(kept_bits, log));
+    const uint64_t unit =
+        size > PAGE && one_in(generator, 4) ? PAGE : HP_BIT(log - HP_MIN(kept_bits, log));
     return hp_round_up(size, unit);
 }
 
@@ -71,7 +65,7 @@ static uint64_t learnt_edge(struct hp_generator *generator, uint64_t size)
     const struct hp_lessons *lessons = generator->lessons;
     const uint64_t served = lessons->largest_served;
     const uint64_t failed = lessons->least_failed;
-    if (served < failed && failed < HP_GIANT && hp_one_in(&generator->random, 8))
+    if (served < failed && failed < HP_GIANT && one_in(generator, 8))
         return served + (failed - served) / 2;
     const uint32_t edge = lessons->edges[hp_band(size)][below(generator, HP_EDGES_PER_BAND)];
     return edge ? edge : round_edge(generator, size);
@@ -99,7 +93,7 @@ struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
 {
     /* Sizes of one order tend to be served from the same memory, where they meet. */
     const uint64_t first = generator->palette[0].size + generator->palette[0].spread;
-    const uint64_t size = generator->palette_size && hp_one_in(&generator->random, 2)
+    const uint64_t size = generator->palette_size && one_in(generator, 2)
                               ? 1 + first / 2 + below(generator, first % HP_BIT(24) + 1)
                               : ordinary_size(generator);
     const uint64_t roll = below(generator, 100);
@@ -114,7 +108,7 @@ struct hp_sizes hp_draw_sizes(struct hp_generator *generator)
         return (struct hp_sizes){least, (uint32_t)(size - least / 2)};
     }
     const uint64_t edge = roll < 76 ? round_edge(generator, size) : learnt_edge(generator, size);
-    if (!hp_one_in(&generator->random, 4))
+    if (!one_in(generator, 4))
         return (struct hp_sizes){hp_draw_near(generator, edge), 0};
     const uint64_t width = hp_min(edge / 2, UINT64_C(16) << below(generator, 4));
     return (struct hp_sizes){edge - width, (uint32_t)(width + width / 4)};
@@ -183,7 +177,7 @@ static void extreme_product(struct hp_generator *generator, struct hp_op *op)
     const bool swapped = below(generator, 2);
     op->size = swapped ? factor : other;
     op->arg = swapped ? other : factor;
-    if (hp_one_in(&generator->random, 16))
+    if (one_in(generator, 16))
         *(swapped ? &op->size : &op->arg) = below(generator, 2);
 }
 

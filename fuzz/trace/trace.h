@@ -15,6 +15,9 @@ enum {
 
 /* From this size up, a block is address space more than memory. */
 #define HP_GIANT (UINT64_C(1) << 26)
+/* More address space than the usual system has, and than any has. */
+#define HP_UNMAPPABLE (UINT64_C(1) << 47)
+#define HP_IMPOSSIBLE (UINT64_C(1) << 57)
 
 /* Stored inputs hold these numbers, so new codes go at the end. */
 enum hp_code {
