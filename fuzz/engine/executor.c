@@ -69,6 +69,7 @@ static void run_stint(void *context)
     for (size_t i = 0; i < stint->count; i++) {
         run_step(executor, &stint->steps[i]);
         /* A replay walks after every step for as long as it can, to find the first broken one. */
+        executor->walk_is_current = false;
         if (routine->bonus > 0) {
             struct hp_credit bonus = {0, routine->bonus};
             executor->walk_is_current = hp_executor_walk_on_credit(executor, &bonus);
