@@ -13,28 +13,23 @@ enum {
     MAX_TRIES = 24,
 };
 
-/* An impossible size is welcome, since a failure may leak. A giant is mostly address space. */
-static bool soakable(const struct hp_op *op)
+/* An input's giant blocks are left out, since they would take the time and the blame. */
+static void take(const struct hp_hunt *hunt, struct hp_trace *to, const struct hp_trace *from,
+                 bool is_input)
 {
-    const uint64_t factor = hp_op_kinds[op->code].arg == HP_ARG_FACTOR ? op->arg : 1;
-    const uint64_t alignment = hp_op_kinds[op->code].arg == HP_ARG_ALIGNMENT ? op->arg : 0;
-    const double reach = ((double)op->size + op->spread) * (double)factor + (double)alignment;
-    return op->code != HP_OP_RESTART && op->code != HP_OP_MISUSE && op->code != HP_OP_SOAK &&
-           !(hp_op_has_size(op) && reach >= (double)HP_GIANT && reach < (double)HP_IMPOSSIBLE);
-}
-
-static void take(const struct hp_hunt *hunt, struct hp_trace *to, const struct hp_trace *from)
-{
+    const uint64_t left_out = HP_BIT(HP_OP_RESTART) | HP_BIT(HP_OP_MISUSE) | HP_BIT(HP_OP_SOAK) |
+                              hp_bit_if(!hunt->with_refusals, HP_OP_REFUSE);
     to->length = 0;
     for (size_t i = 0; i < HP_MIN(from->length, HP_INPUT_OPS); i++)
-        if (soakable(&from->ops[i]) && (hunt->with_refusals || from->ops[i].code != HP_OP_REFUSE))
+        if (!(left_out & HP_BIT(from->ops[i].code)) &&
+            (!is_input || hp_op_reach(&from->ops[i]) < HP_GIANT))
             hp_trace_push(to, from->ops[i]);
 }
 
 void hp_hunt_suspect(struct hp_hunt *hunt, const struct hp_trace *input)
 {
     if (hunt->suspect_count < HP_SUSPECTS)
-        take(hunt, &hunt->suspects[hunt->suspect_count++], input);
+        take(hunt, &hunt->suspects[hunt->suspect_count++], input, true);
 }
 
 /* Drops operations, or makes more or larger blocks. */
@@ -51,10 +46,12 @@ static void vary(struct hp_hunt *hunt, struct hp_trace *body)
         body->length = roll == 0 ? body->length : span;
         return;
     }
+    /* An odd number, since blocks that go in full batches may not leak. */
+    const uint32_t factor = 3 + 2 * (uint32_t)hp_below(&hunt->random, 5);
     for (size_t i = 0; i < body->length; i++) {
         struct hp_op *op = &body->ops[i];
         if (roll == 2 && hp_op_role(op) != HP_ROLE_NONE && op->pick != HP_PICK_EVERY)
-            op->count = HP_MIN(8 * op->count, UINT16_MAX);
+            op->count = HP_MIN(factor * op->count, UINT16_MAX);
         else if (roll != 2 && hp_op_has_size(op) && i - place < span && op->size < HP_BIT(16))
             op->size *= 4;
     }
@@ -69,17 +66,17 @@ const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trac
     while (bulk < MOST_BULK && hp_one_in(&hunt->random, 3))
         bulk *= 2;
     if (hunt->suspect_count && hp_one_in(&hunt->random, 8)) {
-        take(hunt, next, &hunt->suspects[--hunt->suspect_count]);
+        take(hunt, next, &hunt->suspects[--hunt->suspect_count], true);
     } else if (hunt->best.length && !hp_one_in(&hunt->random, 4)) {
-        take(hunt, next, &hunt->best);
+        take(hunt, next, &hunt->best, false);
         vary(hunt, next);
         bulk = MOST_BULK;
     } else if (!hp_one_in(&hunt->random, 4)) {
         hp_generate_lives(&hunt->drawn, repertoire, lessons, hunt->random);
-        take(hunt, next, &hunt->drawn);
+        take(hunt, next, &hunt->drawn, false);
         bulk = MOST_BULK;
     } else {
-        take(hunt, next, input);
+        take(hunt, next, input, true);
     }
     hp_trace_fit(next, bulk);
     hp_trace_splice(next, 0, 0, &(struct hp_op){.code = HP_OP_SOAK, .count = 1}, 1);
@@ -89,7 +86,7 @@ const struct hp_trace *hp_hunt_choose(struct hp_hunt *hunt, const struct hp_trac
 void hp_hunt_learn(struct hp_hunt *hunt, double leak, bool levelled)
 {
     if (leak > 1.1 * hunt->best_leak && !levelled) {
-        take(hunt, &hunt->best, &hunt->next);
+        take(hunt, &hunt->best, &hunt->next, false);
         hunt->best_leak = leak;
         hunt->tries = 0;
         return;

@@ -119,8 +119,7 @@ size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t roo
     return count * HP_OP_BYTES;
 }
 
-/* The most address space that one call takes; 0 if no system has that much. */
-static uint64_t reach(const struct hp_op *op)
+uint64_t hp_op_reach(const struct hp_op *op)
 {
     const enum hp_arg arg = hp_op_kinds[op->code].arg;
     uint64_t bytes = op->size + op->spread;
@@ -136,7 +135,7 @@ uint64_t hp_op_work(const struct hp_op *op)
     if (op->code == HP_OP_THREAD || op->code == HP_OP_EXIT || op->code == HP_OP_TRIM ||
         op->code == HP_OP_RESTART || op->code == HP_OP_FREE_ALL || op->code == HP_OP_MISUSE)
         return SWITCH_WORK;
-    const uint64_t bytes = reach(op);
+    const uint64_t bytes = hp_op_reach(op);
     const bool touches = op->code == HP_OP_CALLOC || hp_op_role(op) == HP_ROLE_RESIZES;
     return 1 + HP_MIN(bytes, FILLED_UP_TO) / BYTES_PER_WORK +
            (bytes > MAPPED_FROM ? MAPPING_WORK : 0) +
@@ -163,7 +162,7 @@ static void spend(struct allowance *left, struct allowance each, uint64_t times)
 
 static struct allowance cost_of(const struct hp_op *op)
 {
-    const uint64_t bytes = reach(op);
+    const uint64_t bytes = hp_op_reach(op);
     return (struct allowance){hp_op_work(op), bytes < HP_GIANT ? bytes : GIANT_BYTES};
 }
 

@@ -17,6 +17,9 @@ void hp_binary_decode(struct hp_trace *trace, const uint8_t *bytes, size_t size)
  * how many bytes that took. */
 size_t hp_binary_encode(const struct hp_trace *trace, uint8_t *bytes, size_t room);
 
+/* The most address space that one call takes; 0 if no system has that much. */
+uint64_t hp_op_reach(const struct hp_op *op);
+
 /* The cost of one call of this operation, where a small block's is 1. */
 uint64_t hp_op_work(const struct hp_op *op);
 

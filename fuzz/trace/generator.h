@@ -84,8 +84,9 @@ uint64_t hp_push_step(struct hp_generator *generator, struct hp_trace *trace, ui
 void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace);
 
-/* Append a steady state, or one batch from birth to death. */
+/* Append a steady state, a great many calls, blocks or bytes, or one batch from birth to death. */
 void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace);
+void hp_draw_age(struct hp_generator *generator, struct hp_trace *trace);
 void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace);
 
 #endif

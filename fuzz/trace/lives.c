@@ -3,12 +3,22 @@
 #include "trace/binary.h"
 #include "trace/generator.h"
 
+/* Blocks that outlive what follows, as those that a program makes first do. */
+static void push_elders(struct hp_generator *generator, struct hp_trace *trace)
+{
+    struct hp_op elders = hp_draw_op(generator, HP_ROLE_MAKES, HP_NAMES_USED);
+    elders.count = 1 + (uint32_t)below(generator, 16);
+    hp_trace_push(trace, elders);
+}
+
 /* A steady state: as many blocks come as go, so the heap ages without growing. */
 void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace)
 {
     const uint32_t name = any_name(generator);
     struct hp_op stock = hp_draw_op(generator, HP_ROLE_MAKES, name);
     stock.count = 1 + hp_draw_count(generator, &stock) / (generator->ageing ? 32 : 4);
+    if (generator->ageing && one_in(generator, 2))
+        push_elders(generator, trace);
     hp_trace_push(trace, stock);
     const size_t repeat = trace->length;
     hp_push_plain(trace, HP_OP_REPEAT, 1, 0);
@@ -32,10 +42,54 @@ void hp_draw_churn(struct hp_generator *generator, struct hp_trace *trace)
     hp_push_plain(trace, HP_OP_END, 0, 0);
 }
 
+/* More blocks of one small size than 16 bits can count, which then go in some order. */
+static void crowd(struct hp_generator *generator, struct hp_trace *trace)
+{
+    generator->palette_size = 1;
+    generator->palette[0] = (struct hp_sizes){1 + below(generator, 8U << below(generator, 4)), 0};
+    struct hp_op made = hp_draw_op(generator, HP_ROLE_MAKES, any_name(generator));
+    made.count = UINT16_MAX + 1;
+    hp_trace_push(trace, made);
+    made.count = 1 + (uint32_t)below(generator, HP_BIT(4 + below(generator, 13)));
+    hp_trace_push(trace, made);
+    hp_push_switch(generator, trace, 2);
+    hp_push_thinning(generator, trace, made.name, 2 * made.count);
+    hp_push_switch(generator, trace, 2);
+    hp_trace_push(trace, made);
+}
+
+/* More bytes than 32 bits can count pass through the heap, in giant blocks that cost little. */
+static void turnover(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    struct hp_op giant = {.code = HP_OP_ALLOC, .name = name, .from = name, .count = 1};
+    giant.size = HP_GIANT << (1 + below(generator, 3));
+    giant.size = hp_min(giant.size + below(generator, giant.size), generator->repertoire->max_size);
+    push_elders(generator, trace);
+    hp_push_plain(trace, HP_OP_REPEAT, 1 + HP_BIT(32) / giant.size, 0);
+    hp_trace_push(trace, giant);
+    hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_ENDS, name));
+    push_elders(generator, trace);
+    hp_push_plain(trace, HP_OP_END, 0, 0);
+}
+
+void hp_draw_age(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint64_t roll = below(generator, 10);
+    if (roll < 1)
+        crowd(generator, trace);
+    else if (roll < 4)
+        turnover(generator, trace);
+    else
+        hp_draw_churn(generator, trace);
+}
+
 void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace)
 {
     struct hp_op made = hp_draw_op(generator, HP_ROLE_MAKES, any_name(generator));
     made.count = hp_draw_count(generator, &made);
+    if (one_in(generator, 16))
+        hp_draw_extreme(generator, &made);
     hp_push_switch(generator, trace, 2);
     hp_trace_push(trace, made);
     hp_push_switch(generator, trace, 2);
@@ -43,6 +97,9 @@ void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace)
     while (has(generator, HP_OP_REALLOC) && one_in(generator, 2))
         size = hp_push_step(generator, trace, made.name, made.count, size);
     hp_push_switch(generator, trace, 2);
+    /* A thread that has allocated has a cache, and frees in another way than one that has not. */
+    if (one_in(generator, 4))
+        hp_trace_push(trace, hp_draw_op(generator, HP_ROLE_MAKES, HP_NAMES_USED));
     struct hp_op freed = hp_draw_op(generator, HP_ROLE_ENDS, made.name);
     freed.count = made.count;
     hp_trace_push(trace, freed);

@@ -177,11 +177,22 @@ static void famine(struct hp_generator *generator, struct hp_trace *trace)
     uint64_t stock = HP_BIT(16 + below(generator, 10));
     struct hp_op drain = {.code = HP_OP_ALLOC, .name = HP_NAMES_USED, .from = HP_NAMES_USED};
     const uint64_t least = UINT64_C(8) << below(generator, 10);
-    for (drain.size = stock >> (3 + below(generator, 5)); drain.size >= least; drain.size /= 4) {
+    const uint64_t largest = stock >> (3 + below(generator, 5));
+    for (drain.size = largest; drain.size >= least; drain.size /= 4) {
         drain.count = (uint32_t)HP_MIN(stock / drain.size, 128);
         generator->allowed += drain.count * hp_op_work(&drain);
         hp_trace_push(trace, drain);
         stock = HP_MAX(stock / 16, 4 * drain.size);
+    }
+    if (has(generator, HP_OP_REALLOC) && one_in(generator, 2)) {
+        struct hp_op resize = drain;
+        resize.code = HP_OP_REALLOC;
+        resize.pick = one_in(generator, 2) ? HP_PICK_OLDEST : HP_PICK_RANDOM;
+        resize.count = 1 + (uint32_t)below(generator, 16);
+        resize.size = least << below(generator, 1 + hp_log2(largest / least));
+        resize.spread = (uint32_t)resize.size;
+        generator->allowed += resize.count * hp_op_work(&resize);
+        hp_trace_push(trace, resize);
     }
     if (one_in(generator, 2))
         hp_push_thinning(generator, trace, one_in(generator, 2) ? drain.name : any_name(generator),

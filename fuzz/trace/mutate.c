@@ -6,7 +6,7 @@
 enum {
     SPARE_WORK = 1024,
     LIFE_WORK = 128,
-    AGEING_ODDS = 100,
+    AGEING_ODDS = 80,
 };
 
 /* An input that costs twice as much is drawn half as often, so each scale gets an equal share of
@@ -51,8 +51,8 @@ static void generate(struct hp_generator *generator, struct hp_trace *trace)
                       (struct hp_op){.code = HP_OP_RESTART,
                                      .count = 1,
                                      .arg = below(generator, generator->repertoire->variants)});
-    if (generator->ageing && !one_in(generator, 4)) {
-        hp_draw_churn(generator, trace);
+    if (generator->ageing && !one_in(generator, 5)) {
+        hp_draw_age(generator, trace);
         return;
     }
     const uint64_t motifs = 1 + below(generator, 6);
@@ -154,7 +154,7 @@ void hp_generate_lives(struct hp_trace *trace, const struct hp_repertoire *reper
     struct hp_generator generator = {
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons, .work = LIFE_WORK};
     trace->length = 0;
-    generator.codes = draw_codes(&generator) | (repertoire->codes & HP_BIT(HP_OP_THREAD));
+    generator.codes = repertoire->codes; /* no call hides another's leak */
     fill_palette(&generator, trace);
     for (uint64_t lives = 1 + below(&generator, 3); lives > 0; lives--)
         hp_draw_life(&generator, trace);
