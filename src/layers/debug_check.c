@@ -67,11 +67,41 @@ report_byte(const struct hp_debug *debug, const struct hp_debug_header *header,
     report(debug, header->is_freed ? HP_MISUSE_WRITE_AFTER_FREE : beside, payload, byte, &line);
 }
 
+/* A cache line's worth of bytes, at any address. */
+typedef uint64_t stripe
+    __attribute__((vector_size(4 * sizeof(hp_debug_lane)), aligned(1), may_alias));
+
+static inline bool is_zero(hp_debug_lane lane)
+{
+    _Static_assert(sizeof lane == 2 * sizeof lane[0], "a lane is two words");
+    return (lane[0] | lane[1]) == 0;
+}
+
+/* Zero if each word of the stripe at `bytes` is `whole`. */
+static inline hp_debug_lane damage_in(const unsigned char *bytes, uint64_t whole)
+{
+    const stripe wrong = *(const stripe *)bytes ^ whole;
+    return (hp_debug_lane){wrong[0], wrong[1]} | (hp_debug_lane){wrong[2], wrong[3]} |
+           (hp_debug_lane){wrong[4], wrong[5]} | (hp_debug_lane){wrong[6], wrong[7]};
+}
+
+static bool is_filled(const unsigned char *bytes, size_t count, unsigned char pattern)
+{
+    /* All are equal to the first exactly when each is equal to the next. */
+    if (count < sizeof(stripe))
+        return count == 0 || (bytes[0] == pattern && memcmp(bytes, bytes + 1, count - 1) == 0);
+    const uint64_t whole = hp_debug_lane_of(pattern)[0];
+    const unsigned char *last = bytes + count - sizeof(stripe);
+    hp_debug_lane damage = damage_in(last, whole);
+    for (; bytes < last; bytes += sizeof(stripe))
+        damage |= damage_in(bytes, whole);
+    return is_zero(damage);
+}
+
 static void check_pattern(const struct hp_debug *debug, const struct hp_debug_header *header,
                           const unsigned char *bytes, size_t count, unsigned char pattern)
 {
-    /* All are equal to the first exactly when each is equal to the next. */
-    if (count == 0 || (bytes[0] == pattern && memcmp(bytes, bytes + 1, count - 1) == 0))
+    if (is_filled(bytes, count, pattern))
         return;
     for (size_t at = 0; at < count; at++)
         if (bytes[at] != pattern)
@@ -81,10 +111,7 @@ static void check_pattern(const struct hp_debug *debug, const struct hp_debug_he
 static inline void check_guard(const struct hp_debug *debug, const struct hp_debug_header *header,
                                const unsigned char *guard)
 {
-    const hp_debug_lane damage =
-        *(const hp_debug_lane *)guard ^ hp_debug_lane_of(HP_DEBUG_GUARD_BYTE);
-    _Static_assert(sizeof damage == 2 * sizeof damage[0], "a guard is two words");
-    if ((damage[0] | damage[1]) != 0)
+    if (!is_zero(*(const hp_debug_lane *)guard ^ hp_debug_lane_of(HP_DEBUG_GUARD_BYTE)))
         check_pattern(debug, header, guard, HP_DEBUG_GUARD_SIZE, HP_DEBUG_GUARD_BYTE);
 }
 

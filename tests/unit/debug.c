@@ -211,6 +211,25 @@ static void a_write_after_free_shows_at_a_check_or_on_leaving_quarantine(void **
     block[3] = HP_DEBUG_FREED_BYTE;
 }
 
+static void assert_byte_is_watched(unsigned char *block, size_t at)
+{
+    block[at] ^= 1;
+    assert_reported(hp_debug_check(&rig.debug), HP_MISUSE_WRITE_AFTER_FREE, block, block + at);
+    block[at] ^= 1;
+}
+
+static void every_byte_of_a_freed_block_is_watched(void **state)
+{
+    (void)state;
+    for (size_t size = 1; size <= 200; size++) {
+        unsigned char *const block = take(size);
+        drop(block);
+        for (size_t at = 0; at < size; at++)
+            assert_byte_is_watched(block, at);
+        hp_debug_trim(&rig.debug);
+    }
+}
+
 static void a_double_free_is_named_even_above_the_quarantine_size(void **state)
 {
     (void)state;
@@ -393,6 +412,7 @@ int main(void)
         TEST(damage_to_any_byte_of_the_header_is_an_underrun),
         TEST(a_long_overrun_is_laid_at_the_block_that_ran_over),
         TEST(a_write_after_free_shows_at_a_check_or_on_leaving_quarantine),
+        TEST(every_byte_of_a_freed_block_is_watched),
         TEST(a_double_free_is_named_even_above_the_quarantine_size),
         TEST(a_foreign_pointer_is_named_without_being_read),
         TEST(a_sized_free_needs_the_right_size_and_alignment),
