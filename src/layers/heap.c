@@ -320,26 +320,26 @@ static size_t free_run(struct hp_heap *heap, struct hp_heap_group *group, void *
                        size_t count)
 {
     struct hp_group_pages *pages = hp_region_pages_of(blocks[0]);
-    size_t start = hp_region_start_of(blocks[0]);
-    size_t end = start + hp_heap_check(heap, group, blocks[0]) / HP_HEAP_GRANULE;
+    size_t low = hp_region_start_of(blocks[0]);
+    size_t high = low + hp_heap_check(heap, group, blocks[0]) / HP_HEAP_GRANULE;
     hp_hollow_make_whole(group);
     size_t run = 1;
     for (; run < count && hp_region_pages_of(blocks[run]) == pages; run++) {
         const size_t next = hp_region_start_of(blocks[run]);
         const size_t granules = hp_heap_block_size(blocks[run]) / HP_HEAP_GRANULE;
-        if (granules == 0 || (next + granules != start && next != end))
+        if (granules == 0 || (next + granules != low && next != high))
             break;
-        if (next == end) {
-            hp_group_join(&group->core, pages, start, end);
-            end += granules;
+        if (next == high) {
+            hp_group_join(&group->core, pages, low, high);
+            high += granules;
         } else {
-            hp_group_join(&group->core, pages, next, start);
-            start = next;
+            hp_group_join(&group->core, pages, next, low);
+            low = next;
         }
     }
-    const size_t size = (end - start) * HP_HEAP_GRANULE;
-    hp_guard_close(&pages->at[start + 1], size - HP_HEAP_COOKIES);
-    release(heap, group, &pages->at[start + 1], size);
+    const size_t size = (high - low) * HP_HEAP_GRANULE;
+    hp_guard_close(&pages->at[low + 1], size - HP_HEAP_COOKIES);
+    release(heap, group, &pages->at[low + 1], size);
     return run;
 }
 
