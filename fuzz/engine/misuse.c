@@ -82,6 +82,10 @@ void hp_executor_misuse(struct hp_executor *executor, const struct hp_step *step
     }
     hp_model_withdraw(&executor->model, executor->heap, live);
     unsigned char *byte = byte_of(&block, kind, defence, step->arg);
+    if (strays && !hp_model_in_bounds(&executor->model, byte, 1))
+        HP_FAIL(executor->model.verdict, HP_MISUSE_REPORTED,
+                "the adapter's `defence` watches %zu bytes, past the memory that the heap holds",
+                defence.reach);
     if (kind == HP_MISUSE_FOREIGN_POINTER)
         block.start = foreign + FOREIGN_BYTES;
     if (kind == HP_MISUSE_WRONG_SIZE)

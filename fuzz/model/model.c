@@ -29,6 +29,16 @@ void hp_model_init(struct hp_model *model, const struct hp_target *target,
         hp_upstream_open(&model->upstream);
 }
 
+static size_t promised_alignment(const struct hp_model *model, size_t size)
+{
+    const size_t alignment = model->target->alignment_for(size);
+    if (alignment & (alignment - 1))
+        HP_FAIL(model->verdict, HP_ALIGNED,
+                "the adapter's `alignment_for` gives %zu for %zu bytes, which is no power of two",
+                alignment, size);
+    return HP_MAX(alignment, 1);
+}
+
 size_t hp_model_alignment(const struct hp_model *model, const struct hp_request *request)
 {
     const struct hp_target *target = model->target;
@@ -40,7 +50,7 @@ size_t hp_model_alignment(const struct hp_model *model, const struct hp_request 
     if (!plain || request->alignment)
         return asked;
     if (target->alignment_for)
-        return HP_MAX(target->alignment_for(request->size), 1);
+        return promised_alignment(model, request->size);
     if (target->alignment || !target->standard)
         return HP_MAX(target->alignment, 1);
     /* C23: enough for any fundamental type that fits. */

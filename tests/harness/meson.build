@@ -18,8 +18,10 @@ foreach name : fuzz_targets
 endforeach
 
 flawed = executable('flawed', 'flawed.c', dependencies: heapproof_fuzz_dep)
+liar = executable('liar', 'liar.c', include_directories: harness_includes,
+  dependencies: heapproof_replay_dep)
 truncating = shared_module('truncating', 'truncating.c', c_args: '-D_GNU_SOURCE')
-all_programs = [flawed, truncating, faulty_modules['hostile_crashes']]
+all_programs = [flawed, liar, truncating, faulty_modules['hostile_crashes']]
 foreach _, program : target_programs
   all_programs += program
 endforeach
@@ -27,6 +29,7 @@ endforeach
 cases = [
   'bad_input_exits_2_with_the_cause',
   'a_trace_past_the_limit_is_refused',
+  'absurd_answers_never_crash_the_harness',
   'replay_explains_in_the_words_of_the_file',
   'minimize_shrinks_and_leaves_the_file',
   'trouble_after_a_finding_names_its_file',
