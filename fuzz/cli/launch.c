@@ -125,6 +125,10 @@ void hp_launch_die(const struct hp_launch *launch, const struct hp_subject *subj
         meaning = "while no allocator call was running";
     else if (subject->library)
         meaning = "while the library was being loaded";
+    else if (board->verdict.hook == HP_HOOK_SETUP)
+        meaning = "during the adapter's `setup`";
+    else if (WIFSIGNALED(status))
+        meaning = "as it started: if it defines malloc itself, build a library and use --lib";
     hp_die("%s: the process %s %s%s%s", subject->word, end, meaning, *log ? "\n" : "",
            log + HP_MAX(strlen(log), 2000) - 2000);
 }
@@ -140,8 +144,10 @@ static bool await_ready(struct hp_launch *server, int *status)
     if (word == HP_WORD_READY)
         return true;
     if (word < 0)
-        snprintf(server->client.board->trouble, HP_MESSAGE_SIZE,
-                 "it hung or ate memory before its first call; is it a heapproof target?");
+        snprintf(server->client.board->trouble, HP_MESSAGE_SIZE, "it hung or ate memory %s",
+                 server->client.board->verdict.hook == HP_HOOK_SETUP
+                     ? "while it was being set up"
+                     : "before its first call; is it a heapproof target?");
     if (word != 0)
         kill(server->process, SIGKILL);
     waitpid(server->process, status, 0);

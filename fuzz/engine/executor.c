@@ -176,9 +176,11 @@ void hp_executor_init(struct hp_executor *executor, const struct hp_target *targ
                       struct hp_board *board)
 {
     executor->target = *target;
+    board->verdict.hook = HP_HOOK_SETUP;
     const char *trouble = target->setup ? target->setup(&executor->target) : NULL;
     if (trouble)
         hp_die("%s", trouble);
+    board->verdict.hook = HP_HOOK_NONE;
     executor->board = board;
     executor->offered = hp_calls_offered(&executor->target);
     executor->walks = executor->target.walk || executor->target.check;
@@ -209,6 +211,7 @@ static void run_once(struct hp_executor *executor, bool thorough)
     executor->feedback.features->any = 1;
     board->verdict.op = (uint32_t)board->begin;
     board->verdict.blame = HP_NO_CRASH;
+    board->verdict.hook = HP_HOOK_NONE;
     board->running = true;
 
     size_t soak = board->begin;

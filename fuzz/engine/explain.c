@@ -10,6 +10,13 @@ enum {
     SHOWN_BEFORE = 12,
 };
 
+static const char *const hooks[HP_HOOKS] = {
+    [HP_HOOK_INIT] = "init",
+    [HP_HOOK_DESTROY] = "destroy",
+    [HP_HOOK_WALK] = "walk",
+    [HP_HOOK_CHECK] = "check",
+};
+
 static void print_exhibit(FILE *out, const struct hp_exhibit *exhibit, const struct hp_trace *trace)
 {
     char room[HP_NAME_SIZE];
@@ -40,6 +47,8 @@ void hp_explain(FILE *out, const struct hp_finding *finding, const struct hp_tra
     for (const char *next = finding->message; *next; next++)
         fputc(*next == '\n' || *next == '\r' ? ' ' : *next, out);
     fputc('\n', out);
+    if (hooks[finding->hook] && finding->property != HP_LISTS_INTACT) /* which says so itself */
+        fprintf(out, "%sduring the adapter's `%s`\n", prefix, hooks[finding->hook]);
     for (uint32_t i = 0; i < finding->exhibit_count; i++) {
         fputs(prefix, out);
         print_exhibit(out, &finding->exhibits[i], trace);

@@ -57,10 +57,14 @@ static bool init(struct hp_executor *executor)
         .variant = executor->host.variant,
     };
     const uint64_t refused = model->refusal.refused;
-    if (target->init(executor->heap, &executor->host))
+    model->verdict->hook = HP_HOOK_INIT;
+    const bool made = target->init(executor->heap, &executor->host);
+    model->verdict->hook = HP_HOOK_NONE;
+    if (made)
         return true;
     if (model->refusal.refused == refused)
-        HP_FAIL(model->verdict, HP_NO_NEEDLESS_FAILURE, "init failed, though nothing was refused");
+        HP_FAIL(model->verdict, HP_NO_NEEDLESS_FAILURE,
+                "the adapter's `init` returned false, though nothing was refused");
     check_returned(executor, "after init failed");
     hp_upstream_reset(upstream);
     return false;
@@ -148,7 +152,9 @@ void hp_executor_close(struct hp_executor *executor)
         check_idle(executor);
     model->block_limit = 0;
     if (target->destroy) {
+        model->verdict->hook = HP_HOOK_DESTROY;
         target->destroy(executor->heap);
+        model->verdict->hook = HP_HOOK_NONE;
         check_returned(executor, "after destroy");
     }
     if (target->init)

@@ -29,6 +29,7 @@ void hp_verdict_note(struct hp_verdict *verdict, enum hp_property property, cons
 {
     struct hp_finding *finding = &verdict->finding;
     finding->property = (uint8_t)property;
+    finding->hook = verdict->hook;
     finding->op = verdict->op;
     finding->signature =
         (uint32_t)hp_scale(hp_mix(hp_hash(format, strlen(format)) + property +

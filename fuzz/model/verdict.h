@@ -14,6 +14,17 @@ enum {
     HP_NO_OP = 0x7fffffff,
 };
 
+/* The adapter's functions that no step of a trace names. */
+enum hp_hook {
+    HP_HOOK_NONE,
+    HP_HOOK_SETUP,
+    HP_HOOK_INIT,
+    HP_HOOK_DESTROY,
+    HP_HOOK_WALK,
+    HP_HOOK_CHECK,
+    HP_HOOKS
+};
+
 /* A block that is part of the evidence. */
 struct hp_exhibit {
     char role[24];
@@ -25,6 +36,7 @@ struct hp_exhibit {
 struct hp_finding {
     bool found;
     uint8_t property;
+    uint8_t hook;
     uint32_t op;
     uint32_t signature; /* the same for one check broken by one family of calls */
     uint32_t exhibit_count;
@@ -44,6 +56,7 @@ struct hp_verdict {
     uint32_t op;    /* being run */
     uint8_t code;   /* of its step */
     uint8_t blame;  /* the property that is broken if the process crashes now */
+    uint8_t hook;   /* that is running */
     uint64_t beats; /* counts progress that is no call */
     struct hp_tally tally;
     struct hp_finding finding;

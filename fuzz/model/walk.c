@@ -126,7 +126,9 @@ void hp_walk_judge(struct hp_walk *walk, void *heap)
         walk->count = walk->bytes = 0;
         hp_walk_list(walk, 0, SIZE_MAX, HP_FIT_NONE);
         walk->model->verdict->blame = HP_LISTS_INTACT;
+        walk->model->verdict->hook = HP_HOOK_WALK;
         target->walk(heap, walk);
+        walk->model->verdict->hook = HP_HOOK_NONE;
         walk->model->verdict->blame = HP_NO_CRASH;
         if (target->merges_at_once)
             release_checking_merges(walk);
@@ -136,7 +138,9 @@ void hp_walk_judge(struct hp_walk *walk, void *heap)
         if (target->footprint && walk->model->hosted)
             check_total(walk);
     }
+    walk->model->verdict->hook = HP_HOOK_CHECK;
     const char *complaint = target->check ? target->check(heap) : NULL;
+    walk->model->verdict->hook = HP_HOOK_NONE;
     if (complaint)
         HP_FAIL(walk->model->verdict, HP_LISTS_INTACT, "the self-check says: %s", complaint);
 }

@@ -20,8 +20,10 @@ endforeach
 flawed = executable('flawed', 'flawed.c', dependencies: heapproof_fuzz_dep)
 liar = executable('liar', 'liar.c', include_directories: harness_includes,
   dependencies: heapproof_replay_dep)
+mistaken = executable('mistaken', 'mistaken.c', '../../examples/tiny/tiny.c',
+  include_directories: '../../examples/tiny', dependencies: heapproof_fuzz_dep)
 truncating = shared_module('truncating', 'truncating.c', c_args: '-D_GNU_SOURCE')
-all_programs = [flawed, liar, truncating, faulty_modules['hostile_crashes']]
+all_programs = [flawed, liar, mistaken, truncating, faulty_modules['hostile_crashes']]
 foreach _, program : target_programs
   all_programs += program
 endforeach
@@ -29,6 +31,7 @@ endforeach
 cases = [
   'bad_input_exits_2_with_the_cause',
   'a_trace_past_the_limit_is_refused',
+  'a_fault_outside_the_steps_names_its_function',
   'absurd_answers_never_crash_the_harness',
   'replay_explains_in_the_words_of_the_file',
   'minimize_shrinks_and_leaves_the_file',
