@@ -28,6 +28,7 @@ enum {
 enum {
     DEFAULT_SECONDS = 60,
     MAX_JOBS = 256,
+    TELLING_CALLS = 1000, /* among which a working allocator serves at least one */
     INPUT_BYTES = HP_INPUT_OPS * HP_OP_BYTES,
 };
 
@@ -126,15 +127,30 @@ static void read_corpora(struct hp_campaign *campaign)
     options->corpus_count = folders;
 }
 
+static void name_unchecked(uint32_t checked)
+{
+    const char *lead = "not checked:";
+    for (unsigned property = 0; property < HP_PROPERTIES; property++) {
+        if (!(checked & HP_BIT(property))) {
+            fprintf(stderr, "%s %s", lead, hp_property_names[property]);
+            lead = "";
+        }
+    }
+    if (!*lead)
+        fputc('\n', stderr);
+}
+
 static void introduce(const struct hp_campaign *campaign, const struct hp_description *description)
 {
     const char *word = campaign->replayer.subject->word;
     if (!description->can_fuzz)
-        hp_die("%s can only replay, since it was built without libFuzzer: build it with clang",
+        hp_die("%s can only replay, since it was built without libFuzzer: build it with clang and "
+               "`pkg-config heapproof-fuzz`",
                word);
     fprintf(stderr, "fuzzing %s with seed %" PRIu64 ", %s coverage guidance\ncalling: %s\n", word,
             campaign->options.seed, description->counters ? "with" : "without",
             description->functions);
+    name_unchecked(description->properties & ~campaign->replayer.subject->ignored);
     if (!(description->repertoire.codes & HP_BIT(HP_OP_REFUSE)))
         fputs("memory is never refused here: that needs Linux 5.11 on x86-64\n", stderr);
 }
@@ -159,6 +175,10 @@ static int conclude(struct hp_campaign *campaign, const struct hp_description *d
                   (json_int_t)campaign->options.jobs, "kept", (json_int_t)campaign->folders.kept,
                   "functions", description->functions, "interrupted", hp_interrupted != 0));
     hp_launch_end(&campaign->replayer.server);
+    if (tally.blocks == 0 && tally.calls >= TELLING_CALLS && !json_array_size(summary->findings))
+        hp_die("%s: nothing was tested, since none of %" PRIu64
+               " calls gave a block: is the allocator initialised?",
+               summary->subject->word, tally.calls);
     char *page = hp_report_leave(summary->object, summary->subject, campaign->options.out);
     json_object_set_new(summary->object, "report", page ? hp_json_text(page) : json_null());
     const int status = hp_summary_print(summary);

@@ -13,14 +13,20 @@ static void check_adapter(const struct hp_target *target)
         hp_die("the adapter has no `name`");
     if (family ? !family->malloc || !family->free : !target->alloc || !target->free)
         hp_die("the adapter needs `alloc` and `free`, or `standard` with `malloc` and `free`");
+    if (family && (target->alloc || target->free || target->resize || target->calloc))
+        hp_die("the adapter has `standard`, so its own `alloc`, `free`, `resize` and `calloc` "
+               "would never be called");
     if (!target->init && (target->heap_size || target->buffer_size || target->destroy ||
                           target->grows || target->calls_oom || target->defence))
         hp_die("the adapter needs `init`, which is how a heap is given its state and its host");
     if ((target->alignment && !hp_is_power_of_two(target->alignment)) ||
         (target->max_alignment && !hp_is_power_of_two(target->max_alignment)))
         hp_die("the adapter's `alignment` and `max_alignment` must be powers of two");
-    if ((target->footprint || target->need) && !target->walk)
-        hp_die("the adapter's `footprint` and `need` are of no use without `walk`");
+    if ((target->footprint || target->need || target->merges_at_once) && !target->walk)
+        hp_die(
+            "the adapter's `footprint`, `need` and `merges_at_once` are of no use without `walk`");
+    if (target->before_failure != HP_FIT_NONE && !target->need)
+        hp_die("the adapter's `before_failure` is of no use without `need`");
 }
 
 static void name_functions(const struct hp_target *target, char *text, size_t room)

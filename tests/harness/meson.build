@@ -31,6 +31,7 @@ endforeach
 cases = [
   'bad_input_exits_2_with_the_cause',
   'a_trace_past_the_limit_is_refused',
+  'a_promise_that_would_go_unchecked_is_refused',
   'a_fault_outside_the_steps_names_its_function',
   'absurd_answers_never_crash_the_harness',
   'replay_explains_in_the_words_of_the_file',
@@ -47,6 +48,7 @@ if have_libfuzzer
   cases += [
     'a_stray_write_is_reported_at_its_line',
     'a_seed_fixes_a_run',
+    'a_clean_run_says_what_it_left_out',
     'merge_keeps_what_is_new_and_all_text',
     'keep_going_reports_each_fault_once',
     'a_corpus_may_be_a_text_trace',
