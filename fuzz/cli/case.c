@@ -17,6 +17,7 @@ struct hp_case hp_case_from(const struct hp_launch *failed)
 {
     const struct hp_board *board = failed->client.board;
     struct hp_case found = {.finding = board->verdict.finding, .log = hp_launch_log(failed)};
+    found.after_other_heaps = board->description.in_process && !board->settings.serves;
     hp_trace_splice(&found.trace, 0, 0, board->ops, board->length);
     return found;
 }
@@ -72,10 +73,21 @@ static size_t line_length(const char *line)
     return strcspn(line, "\n");
 }
 
+/* ASan's headline starts with its marker, and UBSan's with a place in the source. */
+static const char *headline(const char *log)
+{
+    const char *line = strstr(log, "runtime error: ");
+    if (!line)
+        return strstr(log, "ERROR: ");
+    while (line > log && line[-1] != '\n')
+        line--;
+    return line;
+}
+
 /* A sanitizer's report from its headline to the end of the allocator's frames, or the last lines. */
 static void print_log(FILE *out, const char *log)
 {
-    const char *line = strstr(log, "ERROR: ");
+    const char *line = headline(log);
     const bool report = line != NULL;
     if (!report) {
         line = log + strlen(log);
@@ -88,6 +100,8 @@ static void print_log(FILE *out, const char *log)
         if (report && (length == 0 || memmem(line, length, "/engine/", strlen("/engine/"))))
             break;
         fprintf(out, "%s  | %.*s\n", lines ? "" : "\n", (int)HP_MIN(length, 200), line);
+        if (report && strncmp(line, "SUMMARY: ", strlen("SUMMARY: ")) == 0)
+            break;
         line += length + (line[length] != '\0');
     }
 }
@@ -100,6 +114,8 @@ void hp_case_print(FILE *out, const struct hp_case *found, const struct hp_subje
     hp_explain(out, &found->finding, &found->trace, subject->word, "  ");
     if (!found->confirmed)
         fputs("  unconfirmed: it did not fail again in a fresh process\n", out);
+    if (!found->confirmed && found->after_other_heaps)
+        fputs("  if `init` leaves state from an earlier heap, --keep-going can confirm it\n", out);
     print_log(out, found->log);
     fputc('\n', out);
     hp_explain_trace(out, &found->finding, &found->trace);

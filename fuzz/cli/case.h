@@ -9,8 +9,9 @@
 struct hp_case {
     struct hp_finding finding;
     struct hp_trace trace;
-    bool confirmed; /* it failed again in a fresh process */
-    double seconds; /* from the start of the run to first sight */
+    bool confirmed;         /* it failed again in a fresh process */
+    bool after_other_heaps; /* in the same process, which the trace does not hold */
+    double seconds;         /* from the start of the run to first sight */
     char *file;
     char *log; /* what the allocator or a sanitizer printed */
 };

@@ -48,6 +48,8 @@ if have_libfuzzer
   cases += [
     'a_stray_write_is_reported_at_its_line',
     'a_seed_fixes_a_run',
+    'undefined_behaviour_is_reported_from_its_headline',
+    'state_that_outlives_init_is_pointed_out',
     'a_clean_run_says_what_it_left_out',
     'merge_keeps_what_is_new_and_all_text',
     'keep_going_reports_each_fault_once',
