@@ -4,6 +4,7 @@
 #include "engine/explain.h"
 #include "trace/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +110,7 @@ static void print_log(FILE *out, const char *log)
 void hp_case_print(FILE *out, const struct hp_case *found, const struct hp_subject *subject,
                    bool was_saved)
 {
+    char *command = hp_shell_quote(program_invocation_name); /* it may not be on PATH */
     char *file = hp_shell_quote(found->file);
     fputs("heapproof: ", out);
     hp_explain(out, &found->finding, &found->trace, subject->word, "  ");
@@ -120,10 +122,10 @@ void hp_case_print(FILE *out, const struct hp_case *found, const struct hp_subje
     fputc('\n', out);
     hp_explain_trace(out, &found->finding, &found->trace);
     fprintf(out, "\n%-11s %s\n", was_saved ? "saved:" : "trace:", found->file);
-    fprintf(out, "%-11s heapproof %s %s %s\n",
-            was_saved ? "replay:" : "shrink:", was_saved ? "replay" : "minimize",
-            subject->arguments, file);
-    fprintf(out, "as C:       heapproof show --c %s\n\n", file);
+    fprintf(out, "%-11s %s %s %s %s\n", was_saved ? "replay:" : "shrink:", command,
+            was_saved ? "replay" : "minimize", subject->arguments, file);
+    fprintf(out, "as C:       %s show --c %s\n\n", command, file);
     fflush(out);
+    free(command);
     free(file);
 }

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *const hp_built_in_targets[] = {HP_BUILT_IN_TARGETS, NULL};
@@ -174,6 +175,9 @@ static void resolve_target(struct hp_subject *subject, const char *word)
         hp_die("unknown target '%s'; `heapproof list` names the built-in ones, and --lib takes a "
                "library",
                word);
+    struct stat about;
+    if (stat(subject->program, &about) == 0 && S_ISDIR(about.st_mode))
+        hp_die("%s is a folder, where a TARGET is expected", word);
     char *quoted = hp_shell_quote(word);
     if (subject->arguments)
         append(&quoted, " ", subject->arguments);

@@ -31,6 +31,7 @@ endforeach
 cases = [
   'bad_input_exits_2_with_the_cause',
   'a_trace_past_the_limit_is_refused',
+  'the_commands_under_a_finding_run_as_printed',
   'a_promise_that_would_go_unchecked_is_refused',
   'a_fault_outside_the_steps_names_its_function',
   'absurd_answers_never_crash_the_harness',
