@@ -123,12 +123,16 @@ static bool has_plenty(struct hp_executor *executor, const struct hp_request *li
         .alignment = like->alignment,
     };
     struct hp_block chain = {.size = request.size, .alignment = request.alignment};
+    if (target->max_size && request.size > target->max_size)
+        return false;
     size_t served = 0;
     for (; served < PLENTY; served += request.size) {
         unsigned char *block = hp_calls_ask(target, executor->heap, &request, NULL).block;
         if (!block)
             break;
+        executor->model.verdict->blame = HP_IN_BOUNDS;
         hp_contents_copy(block, (const unsigned char *)&chain.start, sizeof chain.start);
+        executor->model.verdict->blame = HP_NO_CRASH;
         chain.start = block;
         executor->model.verdict->beats++;
     }
@@ -192,12 +196,12 @@ void hp_judge_failure(struct hp_executor *executor, const struct hp_request *req
         record->unexcused += !refused;
         if (!refused && request->size > lessons->largest_served && !request->alignment)
             lessons->least_failed = request->size;
-        if (model->hosted) {
+        if (model->hosted || executor->target.need)
             judge_promises(executor, request, refused);
-        } else if (refused) {
+        if (!model->hosted && refused) {
             record->refused_size = request->size;
             record->refused_live = model->live_bytes;
-        } else if (model->refusal.count == 0) {
+        } else if (!model->hosted && model->refusal.count == 0) {
             judge_by_record(executor, request);
         }
     }

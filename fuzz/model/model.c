@@ -9,7 +9,8 @@
 #include <stdalign.h>
 
 enum {
-    FILL_PER_BLOCK = 512, /* bytes of credit */
+    FILL_PER_BLOCK = 512,     /* bytes of credit */
+    REDZONE_SEARCH = 1 << 20, /* bytes of one block */
 };
 
 void hp_model_init(struct hp_model *model, const struct hp_target *target,
@@ -146,6 +147,17 @@ static inline void verify(struct hp_model *model, enum hp_property property,
         note_change(model, property, block, pattern, wrong);
 }
 
+/* Without books of its own, the model can still ask ASan. */
+static inline bool asan_objects(struct hp_model *model, const struct hp_block *block)
+{
+    if (model->hosted || !hp_has_asan())
+        return false;
+    if (block->size <= HP_POISON_UP_TO && __asan_region_is_poisoned(block->start, block->size))
+        return !hp_ownership_touches(model->ownership, (uintptr_t)block->start, block->usable);
+    return (block->usable > block->size || block->size > HP_POISON_UP_TO) &&
+           hp_reaches_redzone(block->start, HP_MIN(block->usable, REDZONE_SEARCH));
+}
+
 static inline void check_place(struct hp_model *model, const struct hp_request *request,
                                struct hp_block *block)
 {
@@ -155,12 +167,8 @@ static inline void check_place(struct hp_model *model, const struct hp_request *
         HP_FLAG(model->verdict, HP_ALIGNED, "the block is %zu bytes past a multiple of %zu",
                 (size_t)((uintptr_t)block->start % alignment), alignment);
     }
-    /* Without books of its own, the model can still ask ASan. */
     const bool in_bounds =
-        hp_model_in_bounds(model, block->start, block->usable) &&
-        (model->hosted || !hp_has_asan() || block->size > HP_POISON_UP_TO ||
-         !__asan_region_is_poisoned(block->start, block->size) ||
-         hp_ownership_touches(model->ownership, (uintptr_t)block->start, block->usable));
+        hp_model_in_bounds(model, block->start, block->usable) && !asan_objects(model, block);
     if (!in_bounds && block->usable) {
         exhibit(model, "the new block", block);
         HP_FAIL(model->verdict, HP_IN_BOUNDS, "the block is not all in memory that the heap holds");

@@ -18,6 +18,8 @@ enum {
     HP_POISON_UP_TO = 1 << 16, /* bytes of one block */
     HP_SHADOW_OPEN = 0,
     HP_SHADOW_POISON = 0xf7,
+    HP_SHADOW_GLOBAL_REDZONE = 0xf9,
+    HP_SHADOW_HEAP_REDZONE = 0xfa,
 };
 
 static inline bool hp_has_asan(void)
@@ -45,6 +47,18 @@ static inline unsigned char *hp_shadow_base(void)
     if (hp_has_asan())
         __asan_get_shadow_mapping(&scale, &offset);
     return (size_t)1 << scale == HP_GRANULE ? (unsigned char *)offset : NULL;
+}
+
+/* Whether the range runs off the end of a static array, or of a block from ASan's malloc. An
+ * allocator's own poison does not count. */
+static inline bool hp_reaches_redzone(void *start, size_t size)
+{
+    const unsigned char *base = hp_shadow_base();
+    const uintptr_t first = base ? (uintptr_t)__asan_region_is_poisoned(start, size) : 0;
+    if (!first || first == (uintptr_t)start)
+        return false;
+    const unsigned char value = base[(first + HP_GRANULE - 1) / HP_GRANULE];
+    return value == HP_SHADOW_GLOBAL_REDZONE || value == HP_SHADOW_HEAP_REDZONE;
 }
 
 /* Sets the shadow of the granules that lie wholly in a block. ASan's own call costs more than the

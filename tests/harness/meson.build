@@ -49,6 +49,7 @@ if have_libfuzzer
   cases += [
     'a_stray_write_is_reported_at_its_line',
     'a_seed_fixes_a_run',
+    'a_static_heap_is_held_to_its_promises_alone',
     'undefined_behaviour_is_reported_from_its_headline',
     'state_that_outlives_init_is_pointed_out',
     'a_clean_run_says_what_it_left_out',
