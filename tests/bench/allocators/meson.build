@@ -35,8 +35,7 @@ foreach name, subject : subjects
   endif
 endforeach
 
-configure_file(input: '../../programs/workloads.sh', output: 'workloads.sh', copy: true)
-configure_file(input: 'worker-programs', output: 'worker-programs', copy: true)
+measured += [fs.copyfile('../../programs/workloads.sh'), fs.copyfile('worker-programs')]
 
 allocator_bench = executable('allocator-bench', 'chart.c', 'main.c', 'page.c', 'plans.c',
   'table.c', 'traces.c', dependencies: [harness_dep, libm], build_by_default: false)
