@@ -57,6 +57,22 @@ static volatile struct {
     int giant;  /* to touch all of a giant block is no fault, but too much for the machine */
 } *progress;
 
+#if THREADS
+/* The first thread sleeps while another has its turn, and that one may be waiting for a core. */
+static int all_asleep(pid_t process)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", process);
+    DIR *tasks = opendir(path);
+    const struct dirent *task = tasks ? readdir(tasks) : NULL;
+    while (task && (task->d_name[0] == '.' || vitals_of(atoi(task->d_name)).state == 'S'))
+        task = readdir(tasks);
+    if (tasks)
+        closedir(tasks);
+    return !task;
+}
+
+#endif
 /* A child ends this process if a call hangs or eats all memory. Waiting for a core is no hang. */
 static pid_t watch(void)
 {
@@ -74,7 +90,11 @@ static pid_t watch(void)
     uint64_t calls = 0, stalled_ms = 0;
     for (; getppid() == runner; usleep(10000)) {
         const struct vitals is = vitals_of(runner);
+#if THREADS
+        stalled_ms += all_asleep(runner) ? 10 : (is.ticks - was.ticks) * 10;
+#else
         stalled_ms += is.state == 'S' ? 10 : (is.ticks - was.ticks) * 10;
+#endif
         if (progress->calls != calls || is.bytes[1] > was.bytes[1] + (64 << 10))
             stalled_ms = 0;
         calls = progress->calls;

@@ -1,4 +1,7 @@
 #define _GNU_SOURCE
+#if WATCH && THREADS
+#include <dirent.h>
+#endif
 #if LOOKUP
 #include <dlfcn.h>
 #endif
