@@ -106,6 +106,28 @@ static void neighbours(struct hp_generator *generator, struct hp_trace *trace)
         hp_push_thinning(generator, trace, HP_NAMES_USED - 1, rows);
 }
 
+/* The heap grows by megabytes, past the ends of its arenas, while it has holes that are just too
+ * small. */
+static void expansion(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    const uint64_t size = HP_BIT(13 + below(generator, 6)) * (16 + below(generator, 16)) / 16;
+    struct hp_op op = {.code = HP_OP_ALLOC, .name = name, .from = name, .count = 6};
+    op.size = size - size / 16;
+    op.spread = (uint32_t)(size / 16);
+    hp_trace_push(trace, op);
+    hp_trace_push(
+        trace,
+        (struct hp_op){
+            .code = HP_OP_FREE, .pick = HP_PICK_EVERY, .name = name, .from = name, .count = 2});
+    op.code = has(generator, HP_OP_CALLOC) && one_in(generator, 2) ? HP_OP_CALLOC : HP_OP_ALLOC;
+    op.arg = op.code == HP_OP_CALLOC;
+    op.size = size;
+    op.count = (uint32_t)hp_min(HP_BIT(21 + below(generator, 4)) / size, 256);
+    generator->allowed += (op.count + 6) * hp_op_work(&op);
+    hp_trace_push(trace, op);
+}
+
 /* Requests that should fail, each with a block at hand to carry on with. */
 static void extremes(struct hp_generator *generator, struct hp_trace *trace)
 {
@@ -166,6 +188,23 @@ void hp_draw_drought(struct hp_generator *generator, struct hp_trace *trace)
     hp_push_plain(trace, HP_OP_REFUSE, 0, 0);
     wanted.count = 1 + (uint32_t)below(generator, wanted.count);
     hp_trace_push(trace, wanted);
+}
+
+/* Of each call's requests for memory, a later one is refused: most often that for its records. */
+static void late_refusals(struct hp_generator *generator, struct hp_trace *trace)
+{
+    const uint32_t name = any_name(generator);
+    struct hp_op wanted = hp_draw_op(generator, HP_ROLE_MAKES, name);
+    wanted.size = HP_MIN(wanted.size + 1, HP_BIT(10)) << below(generator, 14);
+    const uint32_t calls = (uint32_t)hp_min(4 * (uint64_t)hp_draw_count(generator, &wanted), 64);
+    generator->allowed += calls * hp_op_work(&wanted);
+    hp_push_plain(trace, HP_OP_REPEAT, calls, 0);
+    hp_push_plain(trace, HP_OP_REFUSE, 1 + below(generator, 2), 1 + below(generator, 4) / 3);
+    hp_trace_push(trace, wanted);
+    if (one_in(generator, 4))
+        hp_push_single(generator, trace, name);
+    hp_push_plain(trace, HP_OP_END, 0, 0);
+    hp_push_plain(trace, HP_OP_REFUSE, 0, 0);
 }
 
 /* Everything is refused while ever smaller blocks use up what the heap has in stock, so that
@@ -237,9 +276,13 @@ void hp_draw_motif(struct hp_generator *generator, struct hp_trace *trace)
     } motifs[] = {
         {scatter, 10},         {misuse, 4},         {neighbours, 10},  {fill_and_thin, 14},
         {recycle, 8},          {hp_draw_churn, 16}, {stretch, 8},      {extremes, 12},
-        {hp_draw_drought, 10}, {famine, 2},         {housekeeping, 6},
+        {hp_draw_drought, 10}, {famine, 2},         {housekeeping, 6}, {expansion, 4},
+        {late_refusals, 2},
     };
-    uint64_t roll = below(generator, 100);
+    uint64_t total = 0;
+    for (size_t i = 0; i < HP_COUNT(motifs); i++)
+        total += motifs[i].weight;
+    uint64_t roll = below(generator, total);
     size_t chosen = 0;
     for (; roll >= motifs[chosen].weight; chosen++)
         roll -= motifs[chosen].weight;

@@ -61,6 +61,12 @@ static void generate(struct hp_generator *generator, struct hp_trace *trace)
         hp_draw_drought(generator, trace);
     for (uint64_t i = 0; i < motifs; i++)
         hp_draw_motif(generator, trace);
+    /* Sized free checks what the allocator remembers of a block, whatever it has been through. */
+    if (has(generator, HP_OP_FREE_SIZED) && one_in(generator, 2))
+        for (uint32_t name = 0; name < HP_NAMES_USED; name++)
+            hp_trace_push(
+                trace,
+                (struct hp_op){.code = HP_OP_FREE_SIZED, .name = name, .from = name, .count = 1});
     /* Any request for memory may be the one that fails. */
     if (!generator->ageing && one_in(generator, 6)) {
         struct hp_op refusal = {.code = HP_OP_REFUSE, .count = 1, .size = 1 + below(generator, 2)};

@@ -195,9 +195,10 @@ static void extreme_alignment(struct hp_generator *generator, struct hp_op *op)
         op->arg = invalid[below(generator, HP_COUNT(invalid))];
         return;
     }
+    const uint64_t logs[] = {20 + below(generator, 14), 20 + below(generator, 44), 63};
     if (roll < 5)
-        op->arg = hp_min(HP_BIT(20 + below(generator, below(generator, 2) ? 14 : 44)),
-                         generator->repertoire->max_alignment);
+        op->arg =
+            hp_min(HP_BIT(logs[below(generator, 5) / 2]), generator->repertoire->max_alignment);
     if (roll >= 4)
         op->size = below(generator, 2) ? extreme_size(generator)
                                        : -op->arg + below(generator, 256) - below(generator, 256);

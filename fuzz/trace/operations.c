@@ -97,17 +97,12 @@ uint64_t hp_push_step(struct hp_generator *generator, struct hp_trace *trace, ui
                       uint32_t count, uint64_t size)
 {
     const uint64_t pages = 4096 * (1 + below(generator, 8));
+    const uint64_t bytes = 1 + below(generator, 4096);
     const uint64_t near = hp_draw_near(generator, size);
     const uint64_t other = hp_draw_sizes(generator).size;
-    const uint64_t steps[] = {2 * size,
-                              size / 2,
-                              size + size / 8,
-                              size - size / 8,
-                              size / 16,
-                              size + pages,
-                              size - HP_MIN(size, pages),
-                              near,
-                              other};
+    const uint64_t steps[] = {2 * size,  size / 2,     size + size / 8, size - size / 8,
+                              size / 16, size + pages, size + bytes,    size - HP_MIN(size, pages),
+                              near,      other};
     struct hp_op op = hp_draw_op(generator, HP_ROLE_RESIZES, name);
     op.pick = HP_PICK_NEWEST;
     op.count = count;
