@@ -10,6 +10,7 @@ enum {
     SOAK_SHARE = 3,     /* one part of probing to this many of other work */
     PROBE = 1 << 19,    /* what a soak spends beyond this is following a lead */
     SOAK_SHARE_IN_PROCESS = 16,
+    SOAKS_IN_A_ROW = 8, /* to make up for the time that a long-lived heap has taken */
     LEAST_PATIENCE = 1 << 12,
     MOST_PATIENCE = 1 << 22,
     LONG_SOAK = 1 << 22,
@@ -76,20 +77,25 @@ static void soak(struct hp_schedule *schedule, struct hp_engine *engine,
     schedule->probed += HP_MIN(effort, PROBE) + (board->description.in_process ? 0 : FORK_EFFORT);
 }
 
+/* A soak needs a new heap, where no earlier slack hides a leak. */
+static bool soak_is_due(const struct hp_schedule *schedule, const struct hp_engine *engine)
+{
+    const struct hp_board *board = engine->board;
+    const uint64_t share = board->description.in_process ? SOAK_SHARE_IN_PROCESS : SOAK_SHARE;
+    return !engine->client.has_worker &&
+           (board->description.properties & ~board->verdict.ignored & HP_BIT(HP_BOUNDED_GROWTH)) &&
+           schedule->soaked <= board->effort / 3 * 2 &&
+           schedule->probed < (board->effort - schedule->soaked) / share;
+}
+
 void hp_schedule_run(struct hp_schedule *schedule, struct hp_engine *engine,
                      const struct hp_trace *trace)
 {
     const struct hp_board *board = engine->board;
-    const bool in_process = board->description.in_process;
     schedule->hunt.with_refusals = board->settings.strict || !board->description.standard;
-    /* A soak needs a new heap, where no earlier slack hides a leak. */
-    if (!engine->client.has_worker && trace->length &&
-        (board->description.properties & ~board->verdict.ignored & HP_BIT(HP_BOUNDED_GROWTH)) &&
-        schedule->soaked <= board->effort / 3 * 2 &&
-        schedule->probed <
-            (board->effort - schedule->soaked) / (in_process ? SOAK_SHARE_IN_PROCESS : SOAK_SHARE))
+    for (int i = 0; i < SOAKS_IN_A_ROW && trace->length && soak_is_due(schedule, engine); i++)
         soak(schedule, engine, trace);
-    if (in_process)
+    if (board->description.in_process)
         hp_engine_run(engine, trace, true);
     else
         run_on_worker(schedule, engine, trace);

@@ -46,6 +46,7 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
     if (growth->count <= STEP)
         return HP_TREND_UNKNOWN;
     bool promising = false;
+    bool proven = false; /* a decisive gauge has moved, so new addresses would only add noise */
     growth->steady_rate = 0;
     for (enum hp_gauge gauge = HP_GAUGE_MAPPED; gauge < HP_GAUGES; gauge++) {
         const double grown = (double)mark.bytes[gauge] - (double)growth->marks[0].bytes[gauge];
@@ -57,8 +58,10 @@ enum hp_trend hp_growth_mark(struct hp_growth *growth, struct hp_mark mark)
             growth->gauge = gauge;
             return HP_TREND_LEAKING;
         }
-        if (gauge >= growth->decisive_gauges && missing <= 0)
+        if ((gauge >= growth->decisive_gauges && missing <= 0) ||
+            (gauge == HP_GAUGE_NOVEL && proven))
             continue; /* it has led as far as it can */
+        proven |= gauge < growth->decisive_gauges && grown >= WARM_UP && latest > 0;
         if (grown >= WARM_UP && growth->count > (size_t)2 * STEP &&
             latest >= 0.5 * rate(growth, gauge, STEP, STEP))
             growth->steady_rate =
