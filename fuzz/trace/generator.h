@@ -22,6 +22,7 @@ struct hp_generator {
     uint64_t work;    /* that one motif should cost */
     uint64_t allowed; /* for the whole input */
     bool ageing;      /* a long churn, which only cheap blocks make possible */
+    bool even;        /* sizes of every order are as likely, since each tier leaks in its own way */
     uint32_t codes;
     unsigned palette_size;
     struct hp_sizes palette[HP_PALETTE];

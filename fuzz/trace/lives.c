@@ -88,7 +88,7 @@ void hp_draw_life(struct hp_generator *generator, struct hp_trace *trace)
 {
     struct hp_op made = hp_draw_op(generator, HP_ROLE_MAKES, any_name(generator));
     made.count = hp_draw_count(generator, &made);
-    if (one_in(generator, 16))
+    if (one_in(generator, 8))
         hp_draw_extreme(generator, &made);
     hp_push_switch(generator, trace, 2);
     hp_trace_push(trace, made);

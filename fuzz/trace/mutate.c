@@ -160,6 +160,7 @@ void hp_generate_lives(struct hp_trace *trace, const struct hp_repertoire *reper
     struct hp_generator generator = {
         .random = hp_mix(seed), .repertoire = repertoire, .lessons = lessons, .work = LIFE_WORK};
     trace->length = 0;
+    generator.even = one_in(&generator, 3);
     generator.codes = repertoire->codes; /* no call hides another's leak */
     fill_palette(&generator, trace);
     for (uint64_t lives = 1 + below(&generator, 3); lives > 0; lives--)

@@ -17,6 +17,8 @@ static uint64_t magnitude(struct hp_generator *generator, unsigned least_log, un
 
 static uint64_t ordinary_size(struct hp_generator *generator)
 {
+    if (generator->even)
+        return magnitude(generator, 7, 23);
     const uint64_t roll = below(generator, generator->ageing ? 90 : 100);
     if (roll < 50)
         return 1 + below(generator, 128);
