@@ -6,9 +6,10 @@
 enum {
     FORK_EFFORT = 8192,
     INPUT_EFFORT = 256,
-    SETTLED_AFTER = 32, /* inputs, by when a heap seldom grows without cause */
-    SOAK_SHARE = 3,     /* one part of probing to this many of other work */
-    PROBE = 1 << 19,    /* what a soak spends beyond this is following a lead */
+    SETTLED_AFTER = 32,   /* inputs, by when a heap seldom grows without cause */
+    SOAK_SHARE = 3,       /* one part of probing to this many of other work */
+    FIRST_SOAK = 1 << 20, /* most faults show sooner than any leak can */
+    PROBE = 1 << 19,      /* what a soak spends beyond this is following a lead */
     SOAK_SHARE_IN_PROCESS = 16,
     SOAKS_IN_A_ROW = 8, /* to make up for the time that a long-lived heap has taken */
     LEAST_PATIENCE = 1 << 12,
@@ -82,7 +83,7 @@ static bool soak_is_due(const struct hp_schedule *schedule, const struct hp_engi
 {
     const struct hp_board *board = engine->board;
     const uint64_t share = board->description.in_process ? SOAK_SHARE_IN_PROCESS : SOAK_SHARE;
-    return !engine->client.has_worker &&
+    return !engine->client.has_worker && board->effort >= FIRST_SOAK &&
            (board->description.properties & ~board->verdict.ignored & HP_BIT(HP_BOUNDED_GROWTH)) &&
            schedule->soaked <= board->effort / 3 * 2 &&
            schedule->probed < (board->effort - schedule->soaked) / share;
