@@ -70,7 +70,7 @@ static uint32_t offered_by(const struct hp_plan *plan)
     };
     uint64_t offered = HP_BIT(HP_OP_ALLOC);
     for (size_t i = 0; i < HP_COUNT(optional); i++)
-        offered |= hp_plan_defines(plan, optional[i].function) ? HP_BIT(optional[i].code) : 0;
+        offered |= hp_bit_if(hp_plan_defines(plan, optional[i].function), optional[i].code);
     return (uint32_t)offered;
 }
 

@@ -21,7 +21,7 @@ struct hp_generator {
     const struct hp_lessons *lessons;
     uint64_t work;    /* that one motif should cost */
     uint64_t allowed; /* for the whole input */
-    bool ageing;      /* a long churn, which only cheap blocks make possible */
+    bool ageing;      /* a long input, which only cheap blocks make possible */
     bool even;        /* sizes of every order are as likely, since each tier leaks in its own way */
     uint32_t codes;
     unsigned palette_size;
